@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
 import { lintFolder } from '../support/lint.js'
-import { temporaryFolder } from '../support/repository.js'
+import { createRepository, temporaryFolder, write } from '../support/repository.js'
 
 const BASELINE = '.driftlint-baseline.json'
 
@@ -40,4 +40,15 @@ test('every entry of a version 1 baseline still matches its finding', async () =
     findings: [],
     baseline: { matched: entries.length, stale: [] },
   })
+})
+
+const pinned = JSON.parse(fs.readFileSync(path.join(import.meta.dirname, 'v1/fingerprints.json'), 'utf8'))
+
+test.for(Object.keys(pinned))('%s keeps the fingerprints that version 1 baselines hold', async (id) => {
+  const { committed, edited, fingerprints } = pinned[id]
+  const root = createRepository(committed)
+  write(root, edited ?? {})
+  const { findings } = await lintFolder(root, { offline: true, since: edited && 'HEAD' })
+  expect(fingerprints).not.toEqual([])
+  expect(findings.filter(({ rule }) => rule === id).map(({ fingerprint }) => fingerprint)).toEqual(fingerprints)
 })
