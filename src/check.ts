@@ -4,9 +4,9 @@ import type { Linted, Relint } from './lint.js'
 import { indexSnapshot } from './repository/git-snapshots.js'
 import { forkPoint, lastCommit } from './review/base.js'
 import { readBaseline, updateBaseline, withBaseline } from './review/baseline.js'
-import { type Review, type Reports, reportsOn, review } from './review/review.js'
+import { type Reports, type Review, reportsOn, review } from './review/review.js'
 import { type Session, type SessionOptions, openSession } from './session.js'
-import { pruneCache } from './system/cache-prune.js'
+import { pruneCache } from './system/cache-files.js'
 import { UsageError } from './system/errors.js'
 
 export interface CheckOptions extends SessionOptions {

@@ -1,19 +1,18 @@
-import { isProject } from '../../src/applications/application.js'
-import { IN_CLUSTER, type RegisteredCluster, knownClusters } from '../../src/applications/sets/known-clusters.js'
-import type { Cluster } from '../../src/cluster/cluster.js'
+import { isProject } from '../../src/discover/application.js'
+import { IN_CLUSTER, type RegisteredCluster, knownClusters } from '../../src/discover/sets/known-clusters.js'
+import { withoutCredentials } from '../../src/fetch/hosts.js'
+import type { Cluster } from '../../src/live/cluster.js'
 import type { Application } from '../../src/model/application.js'
 import type { Problem } from '../../src/model/change.js'
 import { type Place, below, placeIn, valueOf } from '../../src/model/document.js'
+import { matchesGlob } from '../../src/model/glob.js'
 import { type Json, listAt, objectAt, stringAt, stringsAt, valueAt } from '../../src/model/json.js'
 import { matchesSelector } from '../../src/model/label-selector.js'
 import type { Manifest } from '../../src/model/manifest.js'
 import type { Instance, Target } from '../../src/model/target.js'
 import { isAtLeast } from '../../src/model/version.js'
-import { withoutCredentials } from '../../src/render/download/hosts.js'
 import { groupBy, memoized } from '../../src/system/collections.js'
 import { parseDocuments } from '../../src/yaml/parse.js'
-import { type Destination, forbidsDestination } from './destinations.js'
-import { forbidsRepository } from './repositories.js'
 
 /** What a repository shows of one instance's permissions. */
 interface Permissions {
@@ -135,4 +134,62 @@ function destinationOf(
   // Before 3.0, Argo CD did not always look up the name of a server.
   const other = isAtLeast(settings.version, 3, 0) ? registered.find((each) => each.server === server)?.name : undefined
   return { server, namespace, name: other }
+}
+
+/** A cluster has a name and a server. An Application gives one of them, and the other may be unknown. */
+interface Destination {
+  name?: string
+  server?: string
+  namespace: string
+}
+
+/**
+ * True only if Argo CD refuses the destination whatever its unknown half is. It follows isDestinationMatched in
+ * https://github.com/argoproj/argo-cd/blob/v3.5.1/pkg/apis/application/v1alpha1/app_project_types.go
+ */
+function forbidsDestination(entries: readonly Json[], destination: Destination): boolean {
+  const outcomes = entries.map((entry) => {
+    const [name, server, namespace] = (['name', 'server', 'namespace'] as const).map((field) =>
+      test(stringAt(entry, field) ?? '', destination[field]),
+    )
+    if (namespace?.passes && (name?.passes || server?.passes)) return 'permits'
+    const denies = name?.denies || (server?.denies && namespace?.passes) || (namespace?.denies && server?.surelyPasses)
+    return denies ? 'denies' : 'silent'
+  })
+  return outcomes.includes('denies') || !outcomes.includes('permits')
+}
+
+/** An unknown value gets the benefit of the doubt. */
+function test(pattern: string, value: string | undefined) {
+  const isDenial = pattern.startsWith('!')
+  const passes = value === undefined ? pattern !== '' : matchesGlob(pattern.slice(Number(isDenial)), value) !== isDenial
+  return { passes, denies: isDenial && !passes, surelyPasses: passes && (value !== undefined || pattern === '*') }
+}
+
+// IsSourcePermitted in https://github.com/argoproj/argo-cd/blob/v3.5.1/pkg/apis/application/v1alpha1/app_project_types.go
+
+/** Placeholders, and text that Go's URL parser would escape or refuse. */
+const UNPREDICTABLE = /[^\w\-.~:/@*+!]|^!?\d[^/]*:/
+
+/** True only if Argo CD certainly refuses the URL. */
+function forbidsRepository(sourceRepos: readonly string[], url: string): boolean {
+  if (!/[./]/.test(url) || [url, ...sourceRepos].some((text) => UNPREDICTABLE.test(text.trim()))) return false
+  const source = normalize(url)
+  const denials = sourceRepos.filter((pattern) => pattern.startsWith('!'))
+  // A denial that does not apply counts as a permission, so with one the other entries make no difference.
+  if (denials.length > 0) return denials.some((pattern) => matches(normalize(pattern.slice(1)), source) === true)
+  return sourceRepos.every((pattern) => pattern !== '*' && matches(normalize(pattern), source) === false)
+}
+
+function normalize(url: string): string {
+  const lowered = url.trim().toLowerCase()
+  const isScpLike = /^[^/:@]*@[^@]+$/.test(lowered)
+  return (isScpLike ? lowered.replace(':', '/') : lowered).replace(/\.git$/, '').replace(/^ssh:\/\//, '')
+}
+
+/** Here `*` stops at a slash and `**` does not. `undefined` for a pattern with both that may match. */
+function matches(pattern: string, url: string): boolean | undefined {
+  if (!matchesGlob(pattern, url)) return false
+  if (pattern.includes('**')) return pattern.replaceAll('**', '').includes('*') ? undefined : true
+  return pattern.split('/').length === url.split('/').length
 }

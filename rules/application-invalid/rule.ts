@@ -1,4 +1,4 @@
-import { isApplication } from '../../src/applications/application.js'
+import { isApplication } from '../../src/discover/application.js'
 import type { Application } from '../../src/model/application.js'
 import type { Problem } from '../../src/model/change.js'
 import { placeIn } from '../../src/model/document.js'

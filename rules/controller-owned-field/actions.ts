@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Cluster } from '../../src/cluster/cluster.js'
+import type { Cluster } from '../../src/live/cluster.js'
 import { type Change, type FieldChange, type Step, unknownValue } from '../../src/model/change.js'
 import { placeIn } from '../../src/model/document.js'
 import { type Json, type Path, isEmpty, isObject, valueAt } from '../../src/model/json.js'

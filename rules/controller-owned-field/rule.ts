@@ -1,4 +1,4 @@
-import type { Cluster } from '../../src/cluster/cluster.js'
+import type { Cluster } from '../../src/live/cluster.js'
 import type { Change, Remedy, Step } from '../../src/model/change.js'
 import { placeIn } from '../../src/model/document.js'
 import { type Path, isEmpty, valueAt } from '../../src/model/json.js'

@@ -1,5 +1,5 @@
-import type { Cluster } from '../../src/cluster/cluster.js'
-import { CRD_KIND } from '../../src/cluster/installed.js'
+import type { Cluster } from '../../src/live/cluster.js'
+import { CRD_KIND } from '../../src/live/schemas/installed.js'
 import type { Strategy } from '../../src/model/application.js'
 import { type Change, unknownValue } from '../../src/model/change.js'
 import { placeIn } from '../../src/model/document.js'

@@ -1,5 +1,5 @@
-import type { Cluster } from '../../src/cluster/cluster.js'
-import { installedBy } from '../../src/cluster/installed.js'
+import type { Cluster } from '../../src/live/cluster.js'
+import { installedBy } from '../../src/live/schemas/installed.js'
 import { type Change, type Remedy, unknownValue } from '../../src/model/change.js'
 import { placeIn } from '../../src/model/document.js'
 import { type Path, listAt, stringAt, valueAt } from '../../src/model/json.js'

@@ -1,4 +1,4 @@
-import type { JqRunner } from '../../src/judge/jq.js'
+import type { JqRunner } from '../../src/diff/jq.js'
 import type { IgnoreRule } from '../../src/model/application.js'
 import { below } from '../../src/model/document.js'
 import type { JsonObject } from '../../src/model/json.js'

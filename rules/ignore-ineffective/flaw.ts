@@ -1,6 +1,8 @@
+import type { Cluster } from '../../src/live/cluster.js'
 import type { IgnoreRule } from '../../src/model/application.js'
 import type { Step } from '../../src/model/change.js'
 import type { Place } from '../../src/model/document.js'
+import type { Resource } from '../../src/model/resource.js'
 
 /** One reason why an ignore rule, or a part of it, does nothing. */
 export interface Flaw {
@@ -18,4 +20,12 @@ export interface Flaw {
 
 export function replacing(list: readonly string[], old: string, ...replacements: string[]): string[] {
   return list.flatMap((item) => (item === old ? replacements : item))
+}
+
+export interface Scope {
+  cluster: Cluster
+  /** The objects that the rule could apply to. */
+  resources: readonly Resource[]
+  /** Whether these are all there is: nothing went unrendered, and no other Application has a use for the same rule. */
+  isComplete: () => boolean
 }

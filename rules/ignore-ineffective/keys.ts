@@ -1,4 +1,4 @@
-import { ignoreRuleAt } from '../../src/judge/ignore-rules.js'
+import { ignoreRuleAt } from '../../src/diff/ignore-rules.js'
 import type { IgnoreRule } from '../../src/model/application.js'
 import { type Place, below, placeIn, valueOf } from '../../src/model/document.js'
 import { type Path, isObject, listAt, objectAt, stringAt, stringsAt } from '../../src/model/json.js'

@@ -1,27 +1,24 @@
+import { ignoreRuleAt, ownIgnoreRules, selects } from '../../src/diff/ignore-rules.js'
+import type { Judge } from '../../src/diff/judge.js'
+import { desiredSide, liveSide } from '../../src/diff/sides.js'
+import type { Verdict } from '../../src/diff/verdict.js'
 import { RESPECT_IGNORE, needsRespecting, respectSteps } from '../../src/findings/ignore-remedy.js'
-import { ownIgnoreRules, selects } from '../../src/judge/ignore-rules.js'
-import type { Judge } from '../../src/judge/judge.js'
-import { desiredSide, liveSide } from '../../src/judge/sides.js'
-import type { Verdict } from '../../src/judge/verdict.js'
-import type { IgnoreRule } from '../../src/model/application.js'
+import type { ArgoSettings, IgnoreRule } from '../../src/model/application.js'
 import type { Problem, Remedy } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
+import { below, placeIn, subDocument } from '../../src/model/document.js'
 import { isEmpty } from '../../src/model/json.js'
 import { nameOf } from '../../src/model/manifest.js'
-import type { Target } from '../../src/model/target.js'
-import { groupBy, once, unique } from '../../src/system/collections.js'
+import { type Target, statusOf } from '../../src/model/target.js'
+import { groupBy, once, oncePer, unique } from '../../src/system/collections.js'
 import { listOf } from '../../src/system/prose.js'
+import { parseObject } from '../../src/yaml/parse.js'
 import { printYaml } from '../../src/yaml/print.js'
 import type { Rule } from '../rule.js'
 import { expressionFlaws } from './expressions.js'
-import type { Flaw } from './flaw.js'
+import { type Flaw, type Scope, replacing } from './flaw.js'
 import { keyFlaws, misplacedRules } from './keys.js'
 import { pointerFlaws } from './pointers.js'
-import type { Scope } from './scope.js'
 import { selectorFlaws } from './selector.js'
-import { settingsFaults, updateFilters } from './settings.js'
-import { isSoleUser } from './sole-user.js'
-import { stringDataFlaws } from './string-data.js'
 
 /** The rules of one Application, or those of argocd-cm, with what they could apply to. */
 interface Audit extends Pick<Scope, 'cluster' | 'resources'> {
@@ -180,4 +177,93 @@ function respecting(repair: Remedy, drifting: readonly Verdict[], { application 
       steps: [...repair.steps, ...steps],
     },
   ]
+}
+
+const UPDATES_KEY = 'resource.customizations.ignoreResourceUpdates.'
+
+function settingsFaults({ faults }: ArgoSettings): Flaw[] {
+  return faults.map(({ message, place }) => ({
+    key: message,
+    message,
+    place,
+    isFatal: true,
+    advice: 'correct or delete the key',
+  }))
+}
+
+/** `ignoreResourceUpdates` has a use of its own, so it is a flaw only where it names a field that drifts. */
+function updateFilters({ config }: ArgoSettings): { flaw: Flaw; rules: IgnoreRule[] }[] {
+  return [...config].flatMap(([key, { value, place }]) => {
+    if (!key.startsWith(UPDATES_KEY) || key === `${UPDATES_KEY}all`) return []
+    const [kind = '', group = ''] = key.slice(UPDATES_KEY.length).split('_').reverse()
+    const rule = { ...ignoreRuleAt(placeIn(subDocument(place, parseObject(value).data))), group, kind }
+    const message = 'ignoreResourceUpdates only spares Argo CD refreshes; it hides nothing from the diff'
+    return [
+      {
+        flaw: {
+          key,
+          place,
+          message,
+          advice: `repeat it under ${key.replace('ignoreResourceUpdates', 'ignoreDifferences')}`,
+        },
+        rules: [rule],
+      },
+    ]
+  })
+}
+
+const selectorOf = ({ group, kind, name }: IgnoreRule) => `${group}/${kind}/${name}`
+
+/** By selector: the Applications that have such a rule and may need it, or were not rendered in full. */
+const usersIn = oncePer((targets: readonly Target[]) => {
+  const uses = targets.flatMap((target) => ownIgnoreRules(target).map((rule) => ({ target, rule })))
+  return new Map(
+    [...groupBy(uses, ({ rule }) => selectorOf(rule))].map(([selector, same]) => [
+      selector,
+      once(() => unique(same.filter(mayNeed).map(({ target }) => target))),
+    ]),
+  )
+})
+
+function mayNeed({ target, rule }: { target: Target; rule: IgnoreRule }): boolean {
+  const anywhere = { ...rule, namespace: '' }
+  return (
+    statusOf(target) !== 'checked' ||
+    target.sources.some(({ manifests }) => manifests.some((manifest) => selects(anywhere, manifest)))
+  )
+}
+
+/** One template often gives many Applications the same rule, and it is enough that one of them needs it. */
+function isSoleUser(rule: IgnoreRule, target: Target, allTargets: readonly Target[]): boolean {
+  if (rule.settingsKey !== undefined || target.guess !== undefined || statusOf(target) !== 'checked') return false
+  const users = usersIn(allTargets).get(selectorOf(rule))?.() ?? []
+  return users.every((user) => user === target)
+}
+
+const LISTS = ['jsonPointers', 'jqPathExpressions'] as const
+
+/** The diff folds `stringData` into `data` first, so naming it is of use only beside a rule for `data`. */
+function stringDataFlaws(rule: IgnoreRule, others: readonly IgnoreRule[]): Flaw[] {
+  if (rule.kind !== 'Secret') return []
+  const secretRules = others.filter(({ kind }) => kind === 'Secret' || kind === '*')
+  const pointers = secretRules.flatMap(({ jsonPointers }) => jsonPointers)
+  const expressions = secretRules.flatMap(({ jqPathExpressions }) => jqPathExpressions)
+  if (pointers.includes('/data') || expressions.some((expression) => /\.data\b/.test(expression))) return []
+  return LISTS.flatMap((list) =>
+    rule[list].flatMap((path, index): Flaw[] => {
+      const meant = path.replace(/^([/.])stringData\b/, '$1data')
+      const asPointer = list === 'jsonPointers' ? meant : meant.replaceAll('.', '/')
+      if (meant === path || pointers.some((pointer) => pointer.startsWith(asPointer))) return []
+      return [
+        {
+          key: path,
+          place: below(rule.place, list, index),
+          message: `${path} alone hides nothing, because Argo CD folds stringData into data before it compares`,
+          advice: `add ${meant} beside it`,
+          steps: [{ action: 'append', place: below(rule.place, list), value: meant }],
+          correct: (old) => ({ ...old, [list]: replacing(old[list], path, meant, path) }),
+        },
+      ]
+    }),
+  )
 }

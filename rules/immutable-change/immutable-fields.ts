@@ -1,4 +1,15 @@
-import { type Json, type JsonObject, stringAt, valueAt } from '../../src/model/json.js'
+import { type Schema, childOf, schemaAt } from '../../src/live/schemas/schema.js'
+import {
+  type Json,
+  type JsonObject,
+  type Path,
+  differingPaths,
+  isEmpty,
+  isObject,
+  stringAt,
+  valueAt,
+} from '../../src/model/json.js'
+import type { Resource } from '../../src/model/resource.js'
 import { parseQuantity } from '../shared/quantity.js'
 
 /** Fields of a built-in kind that the API server refuses to update. */
@@ -21,7 +32,7 @@ const isExternalName = (service: JsonObject) => stringAt(service, 'spec', 'type'
 
 // Each row follows a Validate*Update function under https://github.com/kubernetes/kubernetes/tree/v1.34.3/pkg/apis,
 // and test/servers/api-server.test.ts tries them on a real server.
-export const IMMUTABLE_FIELDS: readonly ImmutableFields[] = [
+const IMMUTABLE_FIELDS: readonly ImmutableFields[] = [
   { group: 'apps', kinds: ['Deployment', 'DaemonSet', 'ReplicaSet', 'StatefulSet'], fields: ['spec.selector'] },
   {
     group: 'apps',
@@ -112,7 +123,7 @@ export const IMMUTABLE_FIELDS: readonly ImmutableFields[] = [
 ]
 
 /** What the server puts in for these keys within the fields above, so that spelling one out is no change. */
-export const DEFAULTS_BY_KEY: Readonly<Record<string, Json>> = {
+const DEFAULTS_BY_KEY: Readonly<Record<string, Json>> = {
   apiVersion: 'v1',
   attachRequired: true,
   completionMode: 'NonIndexed',
@@ -136,4 +147,80 @@ export const DEFAULTS_BY_KEY: Readonly<Record<string, Json>> = {
   type: 'Opaque',
   volumeBindingMode: 'Immediate',
   volumeMode: 'Filesystem',
+}
+
+/** A built-in object less all that the server drops, respells or would fill in anyway. */
+function asStored(value: Json, schema: Schema): Json {
+  const nanos = schema.type === 'quantity' ? parseQuantity(value)?.nanos : undefined
+  if (nanos !== undefined) return nanos === 0n ? '0' : `${String(nanos)}n`
+  if (Array.isArray(value)) return value.map((item) => asStored(item, schema.items ?? {}))
+  if (!isObject(value) || schema.keepsUnknown) return value
+  const entries = Object.entries(value).flatMap(([key, written]): [string, Json][] => {
+    const field = childOf(schema, key)
+    if (!field || written === null) return []
+    const stored = asStored(written, field)
+    if (!schema.fields) return [[key, stored]]
+    const isZero =
+      stored === '' || (isObject(stored) && isEmpty(stored)) || (field.dropsZero && (!stored || isEmpty(stored)))
+    return isZero || key === 'status' || stored === (field.default ?? defaultOf(key, value)) ? [] : [[key, stored]]
+  })
+  return Object.fromEntries(entries)
+}
+
+function defaultOf(key: string, parent: JsonObject): Json | undefined {
+  if (key !== 'imagePullPolicy') return DEFAULTS_BY_KEY[key]
+  const [name = '', digest] = (stringAt(parent, 'image') ?? '').split('@')
+  const tag = /:([^/:]+)$/.exec(name)?.[1] ?? (digest ? '' : 'latest')
+  return tag === 'latest' ? 'Always' : 'IfNotPresent'
+}
+
+/** An immutable field, and the places inside it that differ. */
+export interface Edit {
+  field: Path
+  paths: Path[]
+}
+
+export function builtInEdits(old: Resource, resource: Resource, schema: Schema): Edit[] {
+  const rows = IMMUTABLE_FIELDS.filter(
+    ({ group, kinds, when, onlyServerSide }) =>
+      group === resource.group &&
+      kinds.includes(resource.kind) &&
+      (!onlyServerSide || resource.applyMode === 'server-side') &&
+      (when?.(old.data, resource.data) ?? true),
+  )
+  if (rows.length === 0) return []
+  const [before, after] = [asStored(old.data, schema), asStored(resource.data, schema)]
+  return rows.flatMap(({ fields, refuses }) =>
+    fields.flatMap((dottedField) => {
+      const field = dottedField.split('.')
+      const [was, is] = [valueAt(before, ...field), valueAt(after, ...field)]
+      // A Secret's values are masked, so only their digest shows a change.
+      const isMasked = resource.secretDigest !== undefined && /^(data|stringData)$/.test(dottedField)
+      if (isMasked)
+        return is !== undefined && old.secretDigest !== resource.secretDigest ? { field, paths: [field] } : []
+      return (refuses?.(was, is) ?? true) ? { field, paths: differingPaths(was, is, field) } : []
+    }),
+  )
+}
+
+/** A CRD's rule `self == oldSelf` applies only where the field is there both before and after. */
+export function validatedEdits(
+  before: Json | undefined,
+  after: Json | undefined,
+  schema: Schema | undefined,
+  field: Path,
+): Edit[] {
+  if (!schema || (before ?? null) === null || (after ?? null) === null) return []
+  if (schema.immutable) {
+    const isDefault = (path: Path) => {
+      const inner = path.slice(field.length)
+      const sides = [valueAt(before, ...inner), valueAt(after, ...inner)]
+      return sides.every((side) => (side ?? null) === null || side === schemaAt(schema, inner)?.default)
+    }
+    return [{ field, paths: differingPaths(before, after, field).filter((path) => !isDefault(path)) }]
+  }
+  if (!isObject(after)) return []
+  return Object.keys(after).flatMap((key) =>
+    validatedEdits(valueAt(before, key), after[key], childOf(schema, key), [...field, key]),
+  )
 }

@@ -1,5 +1,5 @@
-import { schemaAt } from '../../src/cluster/schema.js'
-import { ignoreRulesFor } from '../../src/judge/ignore-rules.js'
+import { ignoreRulesFor } from '../../src/diff/ignore-rules.js'
+import { schemaAt } from '../../src/live/schemas/schema.js'
 import { SYNC_OPTIONS } from '../../src/model/application.js'
 import type { Problem, Remedy } from '../../src/model/change.js'
 import { placeIn } from '../../src/model/document.js'
@@ -10,7 +10,7 @@ import { type Resource, identityOf } from '../../src/model/resource.js'
 import { printYaml } from '../../src/yaml/print.js'
 import type { Rule } from '../rule.js'
 import { dotted, fieldName } from '../shared/field-name.js'
-import { type Edit, builtInEdits, validatedEdits } from './edits.js'
+import { type Edit, builtInEdits, validatedEdits } from './immutable-fields.js'
 
 const RECREATE = ['Force=true', 'Replace=true']
 

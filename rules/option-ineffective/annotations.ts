@@ -1,4 +1,4 @@
-import type { Verdict } from '../../src/judge/verdict.js'
+import type { Verdict } from '../../src/diff/verdict.js'
 import { COMPARE_OPTIONS, SYNC_OPTIONS } from '../../src/model/application.js'
 import type { Problem } from '../../src/model/change.js'
 import { placeIn } from '../../src/model/document.js'
@@ -6,8 +6,7 @@ import { type Path, objectAt } from '../../src/model/json.js'
 import { annotationOf, annotationOptions, nameOf } from '../../src/model/manifest.js'
 import { uniqueBy } from '../../src/system/collections.js'
 import { nearMiss } from '../../src/system/prose.js'
-import { annotationList } from './lists.js'
-import { type Subject, takesEffect, warning } from './subject.js'
+import { type Subject, annotationList, takesEffect, warning } from './options.js'
 
 const PREFIX = 'argocd.argoproj.io/'
 const HOOK = `${PREFIX}hook`

@@ -3,9 +3,21 @@ import type { Json } from '../../src/model/json.js'
 import { nameOf } from '../../src/model/manifest.js'
 import { isAtLeast } from '../../src/model/version.js'
 import { listOf, nearMiss } from '../../src/system/prose.js'
-import { type OptionList, compareAnnotation, syncAnnotation, syncPolicyList } from './lists.js'
-import { HOME_NAMES, type Home, homesOf, meantBy, onlyRestatesDefault, optionName } from './options.js'
-import { type Subject, takesEffect, warning } from './subject.js'
+import {
+  HOME_NAMES,
+  type Home,
+  type OptionList,
+  type Subject,
+  compareAnnotation,
+  homesOf,
+  meantBy,
+  onlyRestatesDefault,
+  optionName,
+  syncAnnotation,
+  syncPolicyList,
+  takesEffect,
+  warning,
+} from './options.js'
 
 const AUTOMATED_FIELDS = ['selfHeal', 'allowEmpty']
 

@@ -1,5 +1,5 @@
-import { isApplication, isApplicationSet, isDefinition } from '../../src/applications/application.js'
-import type { Cluster } from '../../src/cluster/cluster.js'
+import { isApplication, isApplicationSet, isDefinition } from '../../src/discover/application.js'
+import type { Cluster } from '../../src/live/cluster.js'
 import type { Problem } from '../../src/model/change.js'
 import { objectAt } from '../../src/model/json.js'
 import type { Target } from '../../src/model/target.js'
@@ -7,9 +7,9 @@ import { groupBy } from '../../src/system/collections.js'
 import type { Rule } from '../rule.js'
 import { extraneousProblems, hookProblems, keyProblems } from './annotations.js'
 import { optionProblems } from './entries.js'
+import type { Subject } from './options.js'
 import { settingsProblems } from './settings.js'
 import { discardedValues, misplacedKeys } from './spec.js'
-import type { Subject } from './subject.js'
 
 export const optionIneffective: Rule = {
   id: 'option-ineffective',

@@ -3,7 +3,7 @@ import { valueOf } from '../../src/model/document.js'
 import { isObject } from '../../src/model/json.js'
 import type { Target } from '../../src/model/target.js'
 import { nearMiss } from '../../src/system/prose.js'
-import { warning } from './subject.js'
+import { warning } from './options.js'
 
 const CONFIG = 'argocd-cm'
 const PARAMETERS = 'argocd-cmd-params-cm'

@@ -13,7 +13,7 @@ import {
 } from '../../src/model/json.js'
 import type { Target } from '../../src/model/target.js'
 import { parseObject } from '../../src/yaml/parse.js'
-import { takesEffect, warning } from './subject.js'
+import { takesEffect, warning } from './options.js'
 
 const SYNC_OPTIONS = 'spec.syncPolicy.syncOptions'
 

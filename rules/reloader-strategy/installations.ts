@@ -1,4 +1,4 @@
-import type { Cluster } from '../../src/cluster/cluster.js'
+import type { Cluster } from '../../src/live/cluster.js'
 import type { Step } from '../../src/model/change.js'
 import { type Place, below, placeIn, valueOf } from '../../src/model/document.js'
 import { type JsonObject, listAt, mergePatch, stringAt } from '../../src/model/json.js'

@@ -1,5 +1,5 @@
-import type { Cluster } from '../../src/cluster/cluster.js'
-import type { Verdict } from '../../src/judge/verdict.js'
+import type { Verdict } from '../../src/diff/verdict.js'
+import type { Cluster } from '../../src/live/cluster.js'
 import type { Problem } from '../../src/model/change.js'
 import { placeIn } from '../../src/model/document.js'
 import { nameOf } from '../../src/model/manifest.js'

@@ -1,5 +1,5 @@
-import type { Cluster } from '../../src/cluster/cluster.js'
-import { roleOf } from '../../src/cluster/handling.js'
+import type { Cluster } from '../../src/live/cluster.js'
+import { roleOf } from '../../src/live/handling.js'
 import { annotationOf } from '../../src/model/manifest.js'
 import type { Resource } from '../../src/model/resource.js'
 import type { Target } from '../../src/model/target.js'

@@ -1,4 +1,4 @@
-import type { Cluster } from '../../src/cluster/cluster.js'
+import type { Cluster } from '../../src/live/cluster.js'
 import { type Place, placeIn } from '../../src/model/document.js'
 import { matchesGlob } from '../../src/model/glob.js'
 import { type Json, type Path, listAt, objectAt, stringAt, valueAt } from '../../src/model/json.js'

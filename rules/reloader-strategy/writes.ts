@@ -1,4 +1,4 @@
-import type { Cluster } from '../../src/cluster/cluster.js'
+import type { Cluster } from '../../src/live/cluster.js'
 import { type Change, type Remedy, unknownValue } from '../../src/model/change.js'
 import { placeIn } from '../../src/model/document.js'
 import { type Path, isEmpty, listAt, stringAt, valueAt } from '../../src/model/json.js'

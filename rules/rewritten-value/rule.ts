@@ -1,6 +1,6 @@
 import satisfies from 'semver/functions/satisfies.js'
-import type { Cluster } from '../../src/cluster/cluster.js'
-import { OPERATORS } from '../../src/cluster/operators.js'
+import type { Cluster } from '../../src/live/cluster.js'
+import { OPERATORS } from '../../src/live/schemas/operators.js'
 import { type Change, type Statement, unknownValue } from '../../src/model/change.js'
 import { placeIn } from '../../src/model/document.js'
 import { type Path, stringAt, valueAt } from '../../src/model/json.js'

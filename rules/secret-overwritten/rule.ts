@@ -6,12 +6,11 @@ import { type Path, isEmpty, isObject, objectAt } from '../../src/model/json.js'
 import { nameOf } from '../../src/model/manifest.js'
 import { expandPattern, pointerSteps } from '../../src/model/path.js'
 import type { Resource } from '../../src/model/resource.js'
-import { KUSTOMIZATION_NAMES } from '../../src/render/source-type.js'
+import { KUSTOMIZATION_NAMES } from '../../src/sources/source-type.js'
 import { listOf } from '../../src/system/prose.js'
 import type { Rule } from '../rule.js'
 import { foreignMarks } from '../shared/tracking.js'
-import { type Claim, type Part, claimFinder } from './claims.js'
-import { markChanges } from './marks.js'
+import { type Claim, type Part, claimFinder, markChanges } from './claims.js'
 
 const DATA_FIELDS = ['data', 'stringData']
 const FILLED = { [unknownValue('key')]: unknownValue('written by the controller') }

@@ -1,4 +1,4 @@
-import type { Cluster } from '../../src/cluster/cluster.js'
+import type { Cluster } from '../../src/live/cluster.js'
 import type { Change } from '../../src/model/change.js'
 import { type Path, isEmpty, isObject, valueAt } from '../../src/model/json.js'
 import { startsWith } from '../../src/model/path.js'

@@ -1,4 +1,4 @@
-import type { Cluster } from '../../src/cluster/cluster.js'
+import type { Cluster } from '../../src/live/cluster.js'
 import { type Json, listAt, objectAt, stringAt, valueAt } from '../../src/model/json.js'
 import { matchesSelector } from '../../src/model/label-selector.js'
 import type { Resource } from '../../src/model/resource.js'

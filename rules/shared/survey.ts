@@ -1,5 +1,5 @@
-import { type Schema, childOf } from '../../src/cluster/schema.js'
-import { KUBERNETES, tableOf } from '../../src/cluster/table.js'
+import { type Schema, childOf } from '../../src/live/schemas/schema.js'
+import { KUBERNETES, tableOf } from '../../src/live/schemas/table.js'
 import { type Json, type JsonObject, type Path, isEmpty, isObject, valueAt } from '../../src/model/json.js'
 import { groupBy, memoized, once } from '../../src/system/collections.js'
 

@@ -9,10 +9,9 @@ import { type Examined, examine, observed } from '../shared/examine.js'
 import { fieldName } from '../shared/field-name.js'
 import { MERGES_BY_SCHEMA, type Refusal, refusalOf } from '../shared/server-side.js'
 import type { Survey } from '../shared/survey.js'
-import { misspeltKind } from './misspelt-kind.js'
 import { tooLarge } from './too-large.js'
 import { unmarkable } from './tracking-mark.js'
-import { unservedVersion } from './unserved.js'
+import { misspeltKind, unservedVersion } from './unserved.js'
 
 const ALWAYS: Refusal = { severity: 'error', outcome: 'the API server rejects it and the sync fails' }
 // Kubernetes validates these lists itself, however the object is written.

@@ -1,4 +1,4 @@
-import { CRD_KIND } from '../../src/cluster/installed.js'
+import { CRD_KIND } from '../../src/live/schemas/installed.js'
 import type { Problem } from '../../src/model/change.js'
 import { placeIn } from '../../src/model/document.js'
 import { objectAt } from '../../src/model/json.js'

@@ -1,7 +1,11 @@
+import { OPERATORS } from '../../src/live/schemas/operators.js'
+import type { Schemas } from '../../src/live/schemas/schemas.js'
+import { KUBERNETES, tableOf } from '../../src/live/schemas/table.js'
 import type { Problem, Remedy } from '../../src/model/change.js'
 import { placeIn } from '../../src/model/document.js'
 import { nameOf } from '../../src/model/manifest.js'
-import { unique } from '../../src/system/collections.js'
+import type { Resource } from '../../src/model/resource.js'
+import { memoized, unique } from '../../src/system/collections.js'
 import { listOf } from '../../src/system/prose.js'
 import type { Examined } from '../shared/examine.js'
 
@@ -40,4 +44,42 @@ export function unservedVersion({ resource, facts, assumptions, evidence }: Exam
 function maturity(version: string): number {
   const [, major = 0, stage, round = 0] = /^v(\d+)(?:(alpha|beta)(\d+))?$/.exec(version) ?? []
   return Number(major) * 1000 + (stage === 'alpha' ? 100 : stage === 'beta' ? 200 : 300) + Number(round)
+}
+
+const kindsByGroup = new Map<string, string[]>()
+
+const lettersOf = (kind: string) =>
+  kind
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[^a-z\d]/g, '')
+
+/** A kind that differs from a known one of its group only in case, width or punctuation. Kinds are matched exactly. */
+export function misspeltKind(resource: Resource, schemas: Schemas): Problem[] {
+  const { group, kind, name, target } = resource
+  if (schemas.isBuiltIn(group, kind) || schemas.factsOf(resource)) return []
+  const meant = knownKinds(group).find((known) => known !== kind && lettersOf(known) === lettersOf(kind))
+  if (meant === undefined) return []
+  const cause = placeIn(resource, 'kind')
+  return [
+    {
+      target,
+      resource,
+      severity: 'error',
+      fields: [cause.path],
+      message: `${name || 'an object'} has the kind "${kind}", which the API server knows only as ${meant}, so the sync fails`,
+      cause,
+      remedies: [
+        { kind: 'source', description: `write kind: ${meant}`, steps: [{ action: 'set', place: cause, value: meant }] },
+      ],
+    },
+  ]
+}
+
+function knownKinds(group: string): string[] {
+  return memoized(kindsByGroup, group, () =>
+    [KUBERNETES, ...OPERATORS.filter(({ groups }) => groups.includes(group)).map(({ id }) => id)]
+      .flatMap((id) => Object.keys(tableOf(id).catalogue.kinds))
+      .flatMap((key) => (key.startsWith(`${group}/`) ? key.slice(group.length + 1) : [])),
+  )
 }

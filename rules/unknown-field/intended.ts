@@ -1,4 +1,4 @@
-import { type Schema, childOf } from '../../src/cluster/schema.js'
+import { type Schema, childOf } from '../../src/live/schemas/schema.js'
 import { type Json, type JsonObject, type Path, isObject, valueAt } from '../../src/model/json.js'
 import { startsWith } from '../../src/model/path.js'
 import { nearMiss } from '../../src/system/prose.js'

@@ -1,5 +1,5 @@
-import type { Cluster } from '../../src/cluster/cluster.js'
-import { ignoreRulesFor } from '../../src/judge/ignore-rules.js'
+import { ignoreRulesFor } from '../../src/diff/ignore-rules.js'
+import type { Cluster } from '../../src/live/cluster.js'
 import type { Change, Problem } from '../../src/model/change.js'
 import { toPointer } from '../../src/model/path.js'
 import { memoized, unique } from '../../src/system/collections.js'

@@ -1,12 +1,11 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Cluster } from '../../src/cluster/cluster.js'
+import type { Cluster } from '../../src/live/cluster.js'
 import { placeIn } from '../../src/model/document.js'
 import { matchesGlob } from '../../src/model/glob.js'
 import { type Json, type Path, listAt, objectAt, stringAt, stringsAt, valueAt } from '../../src/model/json.js'
 import { matchesSelector } from '../../src/model/label-selector.js'
 import type { Resource } from '../../src/model/resource.js'
 import { namespaceAssumption, selectsNamespace } from '../shared/namespaces.js'
-import { type LocationStep, parseLocation, pathsOf } from './gatekeeper-location.js'
 import { type Match, type Mutation, matchOf } from './mutation.js'
 
 // https://open-policy-agent.github.io/gatekeeper/website/docs/mutation
@@ -92,4 +91,35 @@ function passes(test: Json, { data }: Resource, path: Path): boolean {
   const steps: LocationStep[] = parseLocation(stringAt(test, 'subPath') ?? '') ?? []
   const exists = valueAt(data, ...path.slice(0, steps.length)) !== undefined
   return exists === (stringAt(test, 'condition') === 'MustExist')
+}
+
+/** A key, or the items of a list that have a value in a field. Without `value`, every item. */
+type LocationStep = string | { field: string; value?: string }
+
+const WORD = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\w-]+`
+const STEP = new RegExp(String.raw`\s*(${WORD})\s*(?:\[\s*(${WORD})\s*:\s*(${WORD}|\*)\s*\])?\s*(?:\.(?!$)|$)`, 'gys')
+
+const unquoted = (word: string) => (/^["']/.test(word) ? word.slice(1, -1).replaceAll(/\\(.)/gs, '$1') : word)
+
+/** Reads `spec.containers[name: *].image`; nothing if Gatekeeper would refuse it. */
+export function parseLocation(location: string): LocationStep[] | undefined {
+  const matches = [...location.matchAll(STEP)]
+  if (matches.length === 0 || matches.map(([text]) => text).join('') !== location) return undefined
+  return matches.flatMap(([, key = '', field, value = '*']) => [
+    unquoted(key),
+    ...(field === undefined ? [] : [{ field: unquoted(field), ...(value !== '*' && { value: unquoted(value) }) }]),
+  ])
+}
+
+/** The paths that a location reaches, whether or not their last keys are declared. */
+function pathsOf(root: Json, steps: readonly LocationStep[], start: Path = []): Path[] {
+  const [step, ...rest] = steps
+  if (step === undefined) return [start]
+  if (typeof step === 'string') return pathsOf(root, rest, [...start, step])
+  const list = valueAt(root, ...start)
+  return (Array.isArray(list) ? list : []).flatMap((item, index) => {
+    const key = valueAt(item, step.field)
+    const isMeant = step.value === undefined || (typeof key !== 'object' && String(key) === step.value)
+    return isMeant ? pathsOf(root, rest, [...start, index]) : []
+  })
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { type Schema, schemaAt } from '../../src/cluster/schema.js'
+import { type Schema, schemaAt } from '../../src/live/schemas/schema.js'
 import type { FieldChange } from '../../src/model/change.js'
 import type { Place } from '../../src/model/document.js'
 import { type Json, differingPaths, isEmpty, valueAt, withValue } from '../../src/model/json.js'

@@ -1,4 +1,4 @@
-import type { Cluster } from '../../src/cluster/cluster.js'
+import type { Cluster } from '../../src/live/cluster.js'
 import type { Problem } from '../../src/model/change.js'
 import { placeIn } from '../../src/model/document.js'
 import { type Json, listAt, objectAt, stringsAt, valueAt } from '../../src/model/json.js'

@@ -1,4 +1,4 @@
-import type { Cluster } from '../../src/cluster/cluster.js'
+import type { Cluster } from '../../src/live/cluster.js'
 import type { Change, FieldChange, Step } from '../../src/model/change.js'
 import { placeIn } from '../../src/model/document.js'
 import { isSecret, nameOf } from '../../src/model/manifest.js'

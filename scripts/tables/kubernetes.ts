@@ -1,7 +1,7 @@
 // Derives the table of built-in kinds from real servers, oldest first, with etcd on PATH:
 // npx tsx scripts/tables/kubernetes.ts CLONES KUBE_APISERVER...
-import { type Schema, readOpenApi } from '../../src/cluster/schema.js'
-import { KUBERNETES } from '../../src/cluster/table.js'
+import { type Schema, readOpenApi } from '../../src/live/schemas/schema.js'
+import { KUBERNETES } from '../../src/live/schemas/table.js'
 import { splitApiVersion } from '../../src/model/manifest.js'
 import { memoized } from '../../src/system/collections.js'
 import { ApiServer } from './api-server.js'

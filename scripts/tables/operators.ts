@@ -1,7 +1,7 @@
 // Derives the operators' tables from upstream CRDs: npx tsx scripts/tables/operators.ts CLONES [ID...]
 import semver from 'semver'
-import { OPERATORS, type Operator, type OperatorChart } from '../../src/cluster/operators.js'
-import { readOpenApi, servedVersions } from '../../src/cluster/schema.js'
+import { OPERATORS, type Operator, type OperatorChart } from '../../src/live/schemas/operators.js'
+import { readOpenApi, servedVersions } from '../../src/live/schemas/schema.js'
 import { stringAt } from '../../src/model/json.js'
 import { memoized, uniqueBy } from '../../src/system/collections.js'
 import { parseDocuments } from '../../src/yaml/parse.js'

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { brotliCompressSync } from 'node:zlib'
-import type { Schema } from '../../src/cluster/schema.js'
-import { type Catalogue, type StoredSchema, TABLES_FOLDER } from '../../src/cluster/table.js'
+import type { Schema } from '../../src/live/schemas/schema.js'
+import { type Catalogue, type StoredSchema, TABLES_FOLDER } from '../../src/live/schemas/table.js'
 
 export interface ServedKind {
   group: string
@@ -11,7 +11,7 @@ export interface ServedKind {
   versions: Record<string, number>
 }
 
-/** Collects releases, oldest first, and writes them in the form that src/cluster/table.ts reads. */
+/** Collects releases, oldest first, and writes them in the form that src/live/schemas/table.ts reads. */
 export class TableWriter {
   readonly #releases: string[] = []
   readonly #kinds: Catalogue['kinds'] = {}

@@ -4,7 +4,7 @@ import { defaults } from '@actions/github/lib/utils'
 import { retry } from '@octokit/plugin-retry'
 import { throttling } from '@octokit/plugin-throttling'
 import { Octokit } from '@octokit/rest'
-import { log } from './log.js'
+import { log } from './step.js'
 
 const RETRIES = 2
 /** A longer wait costs more runner time than a comment is worth. */

@@ -2,7 +2,7 @@ import { context } from '@actions/github'
 import { stringAt, valueAt } from '../model/json.js'
 import { messageOf } from '../system/errors.js'
 import type { Checkout } from './checkout.js'
-import type { Warn } from './log.js'
+import type { Warn } from './step.js'
 
 export interface PullRequest {
   number: number

@@ -2,8 +2,8 @@ import { annotationCommands } from '../report/github.js'
 import { exitOnSignals } from '../system/cleanup.js'
 import { UsageError, messageOf } from '../system/errors.js'
 import { readInputs } from './inputs.js'
-import { log } from './log.js'
 import { runAction } from './run.js'
+import { log } from './step.js'
 
 async function main(): Promise<number> {
   try {

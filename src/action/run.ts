@@ -1,25 +1,26 @@
 import fs from 'node:fs'
 import path from 'node:path'
+import { context } from '@actions/github'
 import { type Checked, check } from '../check.js'
 import type { Report } from '../model/report.js'
 import { causesOf } from '../report/causes.js'
 import { exitCodeFor } from '../report/exit-code.js'
 import { type Annotation, annotationCommands, annotationOf, remarks } from '../report/github.js'
+import type { Linker } from '../report/markdown-cause.js'
+import { uriPath } from '../report/printable.js'
 import { tally } from '../report/tally.js'
 import { formatText } from '../report/text.js'
 import { digest } from '../system/digest.js'
 import { UsageError, messageOf } from '../system/errors.js'
 import { Checkout } from './checkout.js'
 import { createClient } from './client.js'
-import { findSubject } from './event.js'
+import { deliverSarif } from './code-scanning.js'
+import { type Subject, findSubject } from './event.js'
 import { type Inputs, workspace } from './inputs.js'
-import { linkerFor } from './links.js'
-import { type Warn, log } from './log.js'
 import { setOutputs, writeJobSummary } from './outputs.js'
 import { reviewPullRequest } from './pull-request/review.js'
 import { type HeadReport, atHead } from './relocate.js'
-import { deliverSarif } from './sarif.js'
-import type { Step } from './step.js'
+import { type Step, type Warn, log } from './step.js'
 
 /** Lints, and delivers the result by every way that is open. Resolves to the exit code. */
 export async function runAction(inputs: Inputs): Promise<number> {
@@ -81,4 +82,14 @@ async function numberedAsOnGithub(report: Report, { checkout, subject, warn }: S
 function scopeOf({ category, check: { cwd, paths, applications, config, values, set, assumeDiff } }: Inputs): string {
   const folder = path.relative(workspace(), cwd)
   return digest(category ?? [folder, paths, applications, config, values, set, assumeDiff]).slice(0, 8)
+}
+
+/** Links each line to the commit in which it has that number. */
+function linkerFor({ commit, pullRequest }: Subject, isAtHead: HeadReport['isAtHead']): Linker | undefined {
+  const repository = process.env.GITHUB_REPOSITORY
+  if (!commit || !repository) return undefined
+  return (location) => {
+    const revision = pullRequest && isAtHead(location) ? pullRequest.head : commit
+    return `${context.serverUrl}/${repository}/blob/${revision}/${uriPath(location.file)}#L${location.line}`
+  }
 }

@@ -1,4 +1,4 @@
-import { comparedPath } from '../judge/sides.js'
+import { comparedPath } from '../diff/sides.js'
 import type { Remedy } from '../model/change.js'
 import { toPointer } from '../model/path.js'
 import type { Finding, Fix } from '../model/report.js'

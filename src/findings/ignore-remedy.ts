@@ -1,4 +1,4 @@
-import { comparedPath } from '../judge/sides.js'
+import { comparedPath } from '../diff/sides.js'
 import type { Application } from '../model/application.js'
 import type { FieldChange, Remedy, Step } from '../model/change.js'
 import { placeIn } from '../model/document.js'

@@ -1,4 +1,4 @@
-import { comparedPath } from '../judge/sides.js'
+import { comparedPath } from '../diff/sides.js'
 import { type Change, type FieldChange, unknownValue } from '../model/change.js'
 import { type Json, type Path, isEmpty, isObject, valueAt } from '../model/json.js'
 import { MASK, isSecret } from '../model/manifest.js'

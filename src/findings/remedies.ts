@@ -1,10 +1,21 @@
-import { COMPARE_OPTIONS } from '../model/application.js'
-import type { Remedy } from '../model/change.js'
-import { placeIn } from '../model/document.js'
+import type { Verdict } from '../diff/verdict.js'
+import { type ArgoSettings, COMPARE_OPTIONS } from '../model/application.js'
+import type { Remedy, Step } from '../model/change.js'
+import { below, placeIn } from '../model/document.js'
+import type { JsonObject } from '../model/json.js'
 import { annotationOptions } from '../model/manifest.js'
 import type { Target } from '../model/target.js'
+import { groupBy, unique } from '../system/collections.js'
 import { printYaml } from '../yaml/print.js'
-import type { Located } from './locate.js'
+import {
+  type Ignorable,
+  ignoreEntry,
+  ignoreRemedyFor,
+  needsRespecting,
+  pathLists,
+  respectSteps,
+} from './ignore-remedy.js'
+import { type Located, causeIdOf } from './locate.js'
 
 export const PREFERENCE: Remedy['kind'][] = ['source', 'strategy', 'ignore']
 
@@ -31,4 +42,70 @@ function serverSideDiffRemedy({ application }: Target): Remedy {
       { action: 'set', place: placeIn(application.manifest, 'metadata', 'annotations', COMPARE_OPTIONS), value },
     ],
   }
+}
+
+const MANY_APPLICATIONS = 3
+
+interface Need extends Ignorable {
+  result: Located
+}
+
+/** Gives each visible change its ignore rules: one for argocd-cm where many Applications need it, and its own. */
+export function withIgnoreOffers(results: readonly Located[]): Located[] {
+  const needs = results.flatMap((result): Need[] => {
+    const { verdict } = result
+    return verdict && canBeIgnored(verdict)
+      ? [{ result, resource: verdict.change.resource, fields: verdict.remaining }]
+      : []
+  })
+  const offers = sharedOffers(needs)
+  for (const all of groupBy(needs, ({ result }) => `${result.target.id} ${causeIdOf(result)}`).values()) {
+    const offer = ignoreRemedyFor(all)
+    for (const need of all) offers.set(need.result, [...(offers.get(need.result) ?? []), offer(need)])
+  }
+  return results.map((result) => ({ ...result, ignores: offers.get(result) }))
+}
+
+function canBeIgnored({ outcome, remaining, change }: Verdict): boolean {
+  return outcome !== 'hidden' && remaining.length > 0 && change.effect !== 'pruned' && change.ignorable !== false
+}
+
+function sharedOffers(needs: readonly Need[]): Map<Located, Remedy[]> {
+  const pathsOf = ({ resource, fields }: Need) => Object.fromEntries(pathLists(ignoreEntry(resource, fields)))
+  // argocd-cm cannot name an object, and nobody wants a key ignored in every Secret or ConfigMap.
+  const sharable = needs.filter(
+    ({ resource: { target, kind } }) => target.application && !/^(?:Secret|ConfigMap)$/.test(kind),
+  )
+  const groups = groupBy(sharable, (need) =>
+    JSON.stringify([need.resource.target.instance.id, need.resource.group, need.resource.kind, pathsOf(need)]),
+  )
+  const offers = new Map<Located, Remedy[]>()
+  for (const group of groups.values()) {
+    const count = unique(group.map(({ resource }) => resource.target)).length
+    if (count < MANY_APPLICATIONS) continue
+    for (const need of group) offers.set(need.result, [sharedRemedy(need, pathsOf(need), count)])
+  }
+  return offers
+}
+
+function sharedRemedy({ resource, fields }: Need, paths: JsonObject, count: number): Remedy {
+  const { group, kind, target } = resource
+  const respect = target.application && needsRespecting(resource, fields) ? respectSteps(target.application) : []
+  const key = `resource.customizations.ignoreDifferences.${group && `${group}_`}${kind}`
+  const steps = settingsSteps(target.instance.settings, key, paths)
+  return {
+    kind: 'ignore',
+    description: `ignore it once in argocd-cm, for the ${count} Applications that need this rule`,
+    consequence: `Argo CD no longer reports a change to the ignored fields of any ${kind}`,
+    snippet: printYaml({ [key]: printYaml(paths) }),
+    steps: steps && [...steps, ...respect],
+  }
+}
+
+function settingsSteps({ config, configHome }: ArgoSettings, key: string, paths: JsonObject): Step[] | undefined {
+  const existing = config.get(key)?.place
+  if (!existing) return configHome && [{ action: 'set', place: below(configHome, key), value: printYaml(paths) }]
+  return pathLists(paths).flatMap(([list, values]) =>
+    values.map((value): Step => ({ action: 'append', place: below(existing, list), value })),
+  )
 }

@@ -1,4 +1,4 @@
-import type { Verdict } from '../judge/verdict.js'
+import type { Verdict } from '../diff/verdict.js'
 import type { Strategy } from '../model/application.js'
 import type { Problem } from '../model/change.js'
 import { listOf } from '../system/prose.js'

@@ -1,11 +1,15 @@
+import fs from 'node:fs'
+import path from 'node:path'
 import type { Linted, Relint } from '../lint.js'
 import type { Report } from '../model/report.js'
+import type { Snapshot } from '../repository/snapshot.js'
+import { writeAtomically } from '../system/atomic-write.js'
 import { unique } from '../system/collections.js'
+import { UsageError } from '../system/errors.js'
 import { unifiedPatch } from './patch.js'
 import { type FixMode, repair } from './repair.js'
-import { writeFixes } from './write.js'
 
-export interface Fixed extends Pick<Report, 'applied' | 'patch'> {
+interface Fixed extends Pick<Report, 'applied' | 'patch'> {
   /** What the report should describe: the state after the fixes, or before them in a dry run. */
   linted: Linted
 }
@@ -31,4 +35,21 @@ export async function fix(
   if (isMasked)
     runtime.progress.announce('Secret values are masked in the patch, so apply it with --fix, not with git apply')
   return { linted: head, applied: named, patch: text }
+}
+
+/** Writes the fixed files, but only if every one of them still is on disk what was linted. */
+function writeFixes(root: string, files: readonly string[], before: Snapshot, after: Snapshot): void {
+  for (const file of files) {
+    const absolute = path.join(root, file)
+    const isIntact =
+      fs.existsSync(absolute) &&
+      fs.realpathSync(absolute) === absolute &&
+      fs.readFileSync(absolute).equals(before.read(file))
+    if (!isIntact)
+      throw new UsageError(
+        `nothing was fixed, because ${file} on disk is not what was linted; stage or save it, and run again`,
+      )
+    fs.accessSync(path.dirname(absolute), fs.constants.W_OK)
+  }
+  for (const file of files) writeAtomically(path.join(root, file), after.read(file))
 }

@@ -1,15 +1,14 @@
+import { ignoreTarget, joinIgnoreEntries, pathLists } from '../findings/ignore-remedy.js'
 import type { Step } from '../model/change.js'
-import { type Place, type Trace, tracePlace, valueOf } from '../model/document.js'
-import { type Json, isEmpty } from '../model/json.js'
+import { type Location, type Place, type Trace, below, placeIn, tracePlace, valueOf } from '../model/document.js'
+import { type Json, isEmpty, objectAt, stringsAt } from '../model/json.js'
 import { startsWith } from '../model/path.js'
 import type { Snapshot } from '../repository/snapshot.js'
-import { compareText, memoized, uniqueBy } from '../system/collections.js'
-import { additionBeside } from './beside.js'
+import { compareText, groupBy, memoized, uniqueBy } from '../system/collections.js'
 import type { Entry } from './edit/entry.js'
 import { FileEditor } from './edit/file-editor.js'
 import { type Source, sourceOf } from './edit/source.js'
 import { type Splice, Uneditable, applySplices } from './edit/splice.js'
-import { type Append, oneEntryPerObject } from './ignore-steps.js'
 
 /** Beside the steps that rules give: wrap a template's key in a condition. */
 export type PlanStep = Step | { action: 'guard'; place: Place; condition: string }
@@ -120,4 +119,55 @@ function remove(trace: Trace, place: Place, editorFor: EditorFor): void {
   const { editor, anchor, entry } = siteOf(trace, place, editorFor)
   if (anchor.missing.length > 0) throw new Uneditable('the field is not written down')
   editor.remove(anchor.entry ? editor.entryAt(anchor.entry, 'item') : entry, isEmpty(valueOf(place) ?? null))
+}
+
+/** A new item for the list that holds `item`. */
+interface Addition {
+  item: Location
+  value: Json
+}
+
+/** Where the neighbours of a new value are written somewhere else than their parent, it goes beside them. */
+async function additionBeside(step: Extract<Step, { value: Json }>): Promise<Addition | undefined> {
+  return step.action === 'append' ? besideLastItem(step) : besideLiteral(step)
+}
+
+/** A template may only pass a list on from its values. */
+async function besideLastItem({ place, value }: Extract<Step, { action: 'append' }>): Promise<Addition | undefined> {
+  const items = valueOf(place)
+  if (!Array.isArray(items) || items.length === 0) return undefined
+  const { anchor, location, upstream } = await tracePlace(below(place, items.length - 1))
+  const isItem = anchor?.syntax === 'yaml' && anchor.node === 'item' && anchor.missing.length === 0
+  return isItem && !upstream ? { item: location, value } : undefined
+}
+
+/** A ConfigMap that Kustomize generates gets a new key as one more `key=value`. */
+async function besideLiteral({ place, value }: Extract<Step, { action: 'set' }>): Promise<Addition | undefined> {
+  const { document, path } = place
+  const isNewKey = path.length === 2 && path[0] === 'data' && valueOf(place) === undefined
+  if (!isNewKey || document.data.kind !== 'ConfigMap' || typeof value !== 'string') return undefined
+  const keys = Object.keys(objectAt(document.data, 'data'))
+  const traces = await Promise.all(keys.map((key) => tracePlace(placeIn(document, 'data', key))))
+  const literal = traces.find(({ anchor, upstream }) => anchor?.syntax === 'literal' && !upstream)
+  return literal && { item: literal.location, value: `${String(path[1])}=${value}` }
+}
+
+type Append = Extract<Step, { action: 'append' }>
+
+/** One entry for each object: new paths for it are joined, and go into the entry that it has already. */
+function oneEntryPerObject(steps: readonly Append[]): Append[] {
+  return [...groupBy(steps, ({ place }) => place.document).values()].flatMap((own) => {
+    const { place } = own[0]
+    const written = valueOf(place)
+    const existing = Array.isArray(written) ? written : []
+    return joinIgnoreEntries(own.map(({ value }) => value)).flatMap((entry): Append[] => {
+      const index = existing.findIndex((other) => ignoreTarget(other) === ignoreTarget(entry))
+      if (index < 0) return [{ action: 'append', place, value: entry }]
+      return pathLists(entry).flatMap(([list, paths]) =>
+        paths
+          .filter((path) => !stringsAt(existing[index], list).includes(path))
+          .map((value) => ({ action: 'append', place: below(place, index, list), value })),
+      )
+    })
+  })
 }

@@ -15,3 +15,10 @@ export function releaseAt({ url, revision }: { url: string; revision?: string })
   const inFileName = /-v?(\d+\.\d+\.\d+)\.ya?ml/.exec(url)?.[1]
   return inFileName ?? [revision, ...steps].map(releaseIn).find(Boolean)
 }
+
+/** What is assumed where neither the repository nor the configuration says. */
+export const ASSUMED_RELEASE = '3.5.0'
+export const ASSUMED_KUBERNETES = '1.34.0'
+
+/** Matches a remote base, manifest or source from Argo CD's own repository. */
+export const ARGO_CD_REPOSITORY = /argoproj\/argo-cd(?![\w-])/i

@@ -2,6 +2,7 @@ import type { Severity } from '../model/change.js'
 import type { Location } from '../model/document.js'
 import type { Finding, Fix, Report } from '../model/report.js'
 import { groupBy, unique, uniqueBy } from '../system/collections.js'
+import { digest } from '../system/digest.js'
 import { listOf } from '../system/prose.js'
 import { targetNamer } from './coverage.js'
 
@@ -117,4 +118,18 @@ export function plainDetails(cause: Cause): string[] {
     ...cause.assumptions.map((assumption) => `assumes: ${assumption}`),
     ...labelledFixes(cause).map(({ label, fix }) => `${label}: ${fixInWords(fix)}`),
   ]
+}
+
+/**
+ * Gives each cause of a report, asked for in order, an id by which a code host follows it from run to run. The id
+ * names no Application and no line number, so it outlives a new environment and a moved line.
+ */
+export function stableIds(): (cause: Cause) => string {
+  const seen = new Map<string, number>()
+  return ({ rule, location, excerpt, upstream }) => {
+    const key = digest(rule, location.file, excerpt?.text.trim(), upstream?.file)
+    const occurrence = (seen.get(key) ?? 0) + 1
+    seen.set(key, occurrence)
+    return `${key}:${occurrence}`
+  }
 }

@@ -1,5 +1,4 @@
 import type { Report } from '../model/report.js'
-import type { FormatOptions } from './options.js'
 
 export const FORMATS = ['text', 'json', 'sarif', 'github', 'markdown', 'gitlab'] as const
 export type Format = (typeof FORMATS)[number]
@@ -18,4 +17,12 @@ const FORMATTERS: Record<Format, () => Promise<Formatter>> = {
 /** The result ends in a line end, and is safe to print on a terminal or in a workflow log. */
 export async function formatReport(format: Format, report: Report, options: FormatOptions): Promise<string> {
   return (await FORMATTERS[format]())(report, options)
+}
+
+export interface FormatOptions {
+  colour: boolean
+  /** How long the run took. Only the text format shows it. */
+  seconds?: number
+  /** Fold and cut nothing. */
+  verbose?: boolean
 }

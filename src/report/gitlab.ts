@@ -1,7 +1,6 @@
 import type { Report } from '../model/report.js'
-import { causesOf, plainDetails } from './causes.js'
+import { causesOf, plainDetails, stableIds } from './causes.js'
 import { printableJson } from './printable.js'
-import { stableIds } from './stable-id.js'
 
 const SEVERITY = { error: 'major', warning: 'minor', note: 'info' }
 

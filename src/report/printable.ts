@@ -24,3 +24,8 @@ export function printable(text: string): string {
 export function printableJson(value: unknown): string {
   return `${visible(JSON.stringify(value, undefined, 2)).replace(COMMAND_ANYWHERE, escaped)}\n`
 }
+
+/** A file's path as part of a URI. Round brackets are encoded too, since one would end a Markdown link. */
+export function uriPath(file: string): string {
+  return file.split('/').map(encodeURIComponent).join('/').replaceAll('(', '%28').replaceAll(')', '%29')
+}

@@ -4,11 +4,9 @@ import type { Location } from '../model/document.js'
 import type { Report } from '../model/report.js'
 import { packageVersion, readPackaged } from '../package.js'
 import { unique } from '../system/collections.js'
-import { type Cause, causesOf, plainDetails } from './causes.js'
+import { type Cause, causesOf, plainDetails, stableIds } from './causes.js'
 import { gapsInWords, passingFaults } from './coverage.js'
-import { printableJson } from './printable.js'
-import { stableIds } from './stable-id.js'
-import { uriPath } from './uri.js'
+import { printableJson, uriPath } from './printable.js'
 
 // https://docs.github.com/en/code-security/code-scanning/integrating-with-code-scanning/sarif-support-for-code-scanning
 const MOST_RESULTS = 25_000

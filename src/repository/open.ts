@@ -2,16 +2,16 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { memoized, unique } from '../system/collections.js'
 import { UsageError } from '../system/errors.js'
+import { GapError } from '../system/gap.js'
 import { decodeText } from '../system/text.js'
 import { parseObject } from '../yaml/parse.js'
 import { CONFIG_FILE } from './config/config.js'
 import { directorySnapshot } from './disk.js'
 import { commitSnapshot, workingTreeSnapshot } from './git-snapshots.js'
 import { Git } from './git.js'
-import type { Repository } from './repository.js'
-import { rootWithoutGit } from './root-without-git.js'
 import type { Snapshot } from './snapshot.js'
 import { contains, namedPath, workTreeAround } from './work-tree.js'
+import type { Repository } from './workspace.js'
 
 export interface OpenRepository extends Repository {
   git: Git
@@ -113,4 +113,33 @@ async function deployedBranches(git: Git, env: NodeJS.ProcessEnv): Promise<strin
   const candidates = [current, env.GITHUB_BASE_REF, env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME]
   // A shallow checkout does not record the default branch.
   return [...(defaultBranch ? [defaultBranch] : ['main', 'master']), ...candidates].flatMap((name) => name || [])
+}
+
+const SOURCE_PATH = /^[ -]*path: *["']?(?:\.\/)?([\w-][\w./-]*)/gm
+
+/** The working directory, unless the named paths lie outside it, or `start` is evidently a repository by itself. */
+function rootWithoutGit(cwd: string, start: string, named: readonly string[]): string {
+  let root = contains(cwd, start) && !isRepositoryBelow(cwd, start) ? cwd : start
+  while (!named.every((absolute) => contains(root, absolute)) && root !== path.dirname(root)) root = path.dirname(root)
+  return root
+}
+
+/** Whether the Applications in a folder, such as an unpacked download, name paths from there and not from `cwd`. */
+function isRepositoryBelow(cwd: string, folder: string): boolean {
+  if (folder === cwd) return false
+  const snapshot = directorySnapshot(folder)
+  const paths = snapshot.files.filter((file) => /\.ya?ml$/.test(file)).flatMap((file) => sourcePathsIn(snapshot, file))
+  return paths.some((each) => snapshot.isDirectory(each)) && !paths.some((each) => fs.existsSync(path.join(cwd, each)))
+}
+
+function sourcePathsIn(snapshot: Snapshot, file: string): string[] {
+  try {
+    const text = snapshot.isFile(file) ? snapshot.text(file) : ''
+    if (!text.includes('repoURL')) return []
+    return [...text.matchAll(SOURCE_PATH)].map(([, found = '']) => found.replace(/\/$/, ''))
+  } catch (error) {
+    // Discovery meets the same refusal, and reports it.
+    if (error instanceof GapError) return []
+    throw error
+  }
 }

@@ -1,6 +1,5 @@
 import type { Runtime } from '../system/runtime.js'
 import type { Config } from './config/config.js'
-import type { Repository } from './repository.js'
 import type { Snapshot } from './snapshot.js'
 
 /** What one pass of the pipeline works on. */
@@ -13,4 +12,19 @@ export interface Workspace {
   chartOverrides: { valueFiles: string[]; set: string[] }
   /** Paths that the user named. Each is linted by itself if no Application deploys it. */
   paths: string[]
+}
+
+/** The checkout that driftlint runs in. */
+export interface Repository {
+  /** Absolute. */
+  root: string
+  /** Path from git's top level to `root`, ending in a slash; empty unless a nested configuration says `root: true`. */
+  prefix: string
+  isGit: boolean
+  /** URLs of its git remotes, without credentials. */
+  remotes: string[]
+  /** Branches whose name as `targetRevision` means the files under test: the default and a pull request's base. */
+  branches: string[]
+  /** The files at a branch, tag or commit that the local clone has. It never fetches. */
+  snapshotAt(revision: string): Promise<Snapshot | undefined>
 }

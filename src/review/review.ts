@@ -1,6 +1,5 @@
-import { type ReportParts, assembleReport } from '../findings/assemble-report.js'
+import { type ReportParts, assembleReport, diagnosticsFor } from '../findings/assemble-report.js'
 import { type Reported, countCauses } from '../findings/finding.js'
-import { diagnosticsFor } from '../findings/summary.js'
 import type { Linted, Relint } from '../lint.js'
 import type { Strategy } from '../model/application.js'
 import type { Report } from '../model/report.js'

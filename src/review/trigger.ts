@@ -1,3 +1,4 @@
+import { diffArrays } from 'diff'
 import type { Reported } from '../findings/finding.js'
 import { isWorse } from '../findings/severity.js'
 import type { Linted, Relint } from '../lint.js'
@@ -5,9 +6,9 @@ import type { Location } from '../model/document.js'
 import type { Target } from '../model/target.js'
 import type { Snapshot } from '../repository/snapshot.js'
 import { groupBy, memoized, once, unique } from '../system/collections.js'
+import { splitLines } from '../system/text.js'
 import { changeTest, inputsOf } from './changed-files.js'
 import { compare } from './compare.js'
-import { type Hunk, hunksOf, linesOf, reverted } from './hunks.js'
 
 const MOST_TRIALS = 12
 const TEXT_FILE = /\.(?:ya?ml|json|tpl|txt|env|lock)$|Kustomization$/
@@ -91,4 +92,50 @@ function locationOf({ file, line }: Hunk, lines: readonly string[]): Location {
   const last = Math.max(lines.at(-1) === '' ? lines.length - 1 : lines.length, 1)
   const shown = Math.min(line, last)
   return { file, line: shown, column: 1, endLine: shown, endColumn: Math.max(lines[shown - 1]?.length ?? 0, 1) + 1 }
+}
+
+/** One changed run of lines, in the head's numbering. */
+interface Hunk {
+  file: string
+  /** For a pure deletion, the line that now follows it. */
+  line: number
+  added: number
+  removed: string[]
+}
+
+const MOST_EDITS = 2_000
+
+function linesOf(snapshot: Snapshot, file: string): string[] {
+  return snapshot.isFile(file) ? splitLines(snapshot.text(file)) : []
+}
+
+/** Lines that are replaced one for one become a hunk each, so that one of several neighbouring edits can be singled out. */
+export function hunksOf(file: string, before: string[], after: string[]): Hunk[] {
+  const parts = diffArrays(before, after, { maxEditLength: MOST_EDITS })
+  if (!parts) return [{ file, line: 1, added: after.length, removed: before }]
+  const hunks: Hunk[] = []
+  let line = 1
+  for (const [index, part] of parts.entries()) {
+    const continues = parts[index - 1]?.added === true || parts[index - 1]?.removed === true
+    if ((part.added || part.removed) && !continues) hunks.push({ file, line, added: 0, removed: [] })
+    const hunk = hunks.at(-1)
+    if (hunk && part.added) hunk.added += part.count
+    if (hunk && part.removed) hunk.removed = hunk.removed.concat(part.value)
+    if (!part.removed) line += part.count
+  }
+  return hunks.flatMap((hunk) =>
+    hunk.added === hunk.removed.length
+      ? hunk.removed.map((text, offset) => ({ file, line: hunk.line + offset, added: 1, removed: [text] }))
+      : hunk,
+  )
+}
+
+/** The head's lines with these hunks of the file taken back. */
+export function reverted(after: readonly string[], hunks: readonly Hunk[]): string[] {
+  return hunks
+    .toSorted((left, right) => right.line - left.line)
+    .reduce(
+      (lines, { line, added, removed }) => lines.slice(0, line - 1).concat(removed, lines.slice(line - 1 + added)),
+      [...after],
+    )
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { hunksOf, reverted } from '../../src/review/hunks.js'
+import { hunksOf, reverted } from '../../src/review/trigger.js'
 import { lintFolder } from '../support/lint.js'
 import { argocdCm, autoscaler, configMap, deployment, randomChart, scaledDeployment } from '../support/objects.js'
 import { ORIGIN, application, commit, createRepository, git, temporaryFolder, write } from '../support/repository.js'

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { parseLocation } from '../../rules/webhook-mutation/gatekeeper-location.js'
+import { parseLocation } from '../../rules/webhook-mutation/gatekeeper.js'
 import { verdicts } from '../support/findings.js'
 import { lintObjects } from '../support/lint.js'
 import { object, workload } from '../support/objects.js'

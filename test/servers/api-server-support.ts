@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { operatorOf } from '../../src/cluster/operators.js'
-import { tableOf } from '../../src/cluster/table.js'
+import { operatorOf } from '../../src/live/schemas/operators.js'
+import { tableOf } from '../../src/live/schemas/table.js'
 import { splitApiVersion } from '../../src/model/manifest.js'
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { downloadChart } from '../../src/render/download/chart.js'
+import { downloadChart } from '../../src/fetch/chart.js'
 import { basic, gapOf, machine, packedChart, serve } from '../support/downloads.js'
 import { temporaryFolder, write } from '../support/repository.js'
 

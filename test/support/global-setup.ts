@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { findTool } from '../../src/render/tools/find.js'
+import { findTool } from '../../src/fetch/tools/find.js'
 import { createRuntime } from '../../src/system/runtime.js'
 
 /** Gets helm and kustomize as the product does, puts them on PATH, and gives the tests a cache of their own. */

@@ -1,8 +1,8 @@
 import { placeIn } from '../../src/model/document.js'
-import { renderSources } from '../../src/render/sources.js'
 import { directorySnapshot } from '../../src/repository/disk.js'
+import { renderSources } from '../../src/sources/sources.js'
+import { fileDocument } from '../../src/sources/trace-file.js'
 import { createRuntime } from '../../src/system/runtime.js'
-import { fileDocument } from '../../src/trace/file.js'
 import { printYaml } from '../../src/yaml/print.js'
 import { temporaryFolder, write } from './repository.js'
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { pruneCache } from '../../src/system/cache-prune.js'
+import { pruneCache } from '../../src/system/cache-files.js'
 import { LIMITS } from '../../src/system/limits.js'
 import { filesBelow, machine, passMinutes } from '../support/downloads.js'
 

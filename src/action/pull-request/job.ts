@@ -4,8 +4,8 @@ import type { Report } from '../../model/report.js'
 import type { Linker } from '../../report/markdown-cause.js'
 import { memoized } from '../../system/collections.js'
 import type { PullRequest } from '../event.js'
-import type { Warn } from '../log.js'
 import type { HeadReport } from '../relocate.js'
+import type { Warn } from '../step.js'
 
 /** All that one review of a pull request works from. */
 export interface ReviewJob extends HeadReport {

@@ -1,12 +1,13 @@
+import { context } from '@actions/github'
 import { type Cause, causesOf } from '../../report/causes.js'
 import { targetsOf } from '../../report/coverage.js'
 import { COMMENT_BYTES, reportInMarkdown } from '../../report/markdown.js'
 import { messageOf } from '../../system/errors.js'
-import { isDenied } from '../client.js'
-import { log } from '../log.js'
+import { NO_RETRY, createOnce, isDenied } from '../client.js'
+import { log } from '../step.js'
 import { syncInlineComments } from './inline-comments.js'
-import { type ReviewJob, pullOf } from './job.js'
-import { syncSummaryComment } from './summary-comment.js'
+import { type ReviewJob, ownComments, pullOf } from './job.js'
+import { summaryMarker } from './marker.js'
 
 /** Never fails. Resolves to the fingerprints of the causes that have an inline comment. */
 export async function reviewPullRequest(job: ReviewJob): Promise<Set<string>> {
@@ -43,4 +44,26 @@ export async function reviewPullRequest(job: ReviewJob): Promise<Set<string>> {
 async function isSuperseded(job: ReviewJob): Promise<boolean> {
   const pull = await job.client.rest.pulls.get(pullOf(job)).catch(() => undefined)
   return pull !== undefined && pull.data.head.sha !== job.pullRequest.head
+}
+
+/** Keeps one comment on the pull request up to date. Unless the text is `worthPosting`, none is started. */
+async function syncSummaryComment(job: ReviewJob, text: string, worthPosting: boolean): Promise<void> {
+  const { issues } = job.client.rest
+  const issue = { ...context.repo, issue_number: job.pullRequest.number }
+  const marker = summaryMarker(job.scope)
+  const body = `${marker}\n${text.trimEnd()}`
+  const find = async () => {
+    const all = await job.client.paginate(issues.listComments, { ...issue, per_page: 100 })
+    return (await ownComments(job, all, marker)).at(0)
+  }
+
+  const existing = await find()
+  if (existing) {
+    if (existing.body !== body) await issues.updateComment({ ...context.repo, comment_id: existing.id, body })
+  } else if (worthPosting) {
+    await createOnce(
+      () => issues.createComment({ ...issue, body, ...NO_RETRY }),
+      async () => (await find()) !== undefined,
+    )
+  }
 }

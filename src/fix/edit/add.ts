@@ -2,9 +2,8 @@ import { isAlias, isCollection, isMap, isScalar, isSeq, parseDocument } from 'ya
 import { type Json, type JsonObject, isObject } from '../../model/json.js'
 import type { Entry } from './entry.js'
 import { replaceValue } from './replace.js'
-import { type Source, columnOf, hasActionLine, pastColon, startsItsLine } from './source.js'
+import { type Source, blockLines, columnOf, hasActionLine, inline, pastColon, startsItsLine } from './source.js'
 import { type Splice, Uneditable, insertLines, lineEndAt, lineStart, nextLineStart } from './splice.js'
-import { blockLines, inline } from './style.js'
 
 type Addition = JsonObject | Json[]
 type LinesAt = (column: number) => string[]

@@ -1,9 +1,8 @@
 import { isCollection } from 'yaml'
 import { type Json, isEmpty } from '../../model/json.js'
 import type { Entry } from './entry.js'
-import { type Source, columnOf, pastColon } from './source.js'
+import { type Source, blockLines, columnOf, inline, pastColon } from './source.js'
 import { type Splice, insertLines, nextLineStart } from './splice.js'
-import { blockLines, inline } from './style.js'
 
 export function replaceValue(source: Source, entry: Entry, value: Json): Splice[] {
   const { text, style } = source

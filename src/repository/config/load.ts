@@ -1,6 +1,6 @@
 import { type JsonObject, isObject, objectAt, stringsAt } from '../../model/json.js'
+import { fileDocument } from '../../sources/trace-file.js'
 import { UsageError } from '../../system/errors.js'
-import { fileDocument } from '../../trace/file.js'
 import { parseDocuments } from '../../yaml/parse.js'
 import type { Snapshot } from '../snapshot.js'
 import { CONFIG_FILE, type Config, defaultConfig } from './config.js'

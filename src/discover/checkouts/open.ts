@@ -1,0 +1,92 @@
+import type { JsonObject } from '../../model/json.js'
+import type { Snapshot } from '../../repository/snapshot.js'
+import type { Workspace } from '../../repository/workspace.js'
+import type { Checkout, RenderContext } from '../../sources/context.js'
+import { memoized, once } from '../../system/collections.js'
+import { GapError } from '../../system/gap.js'
+import { type Identity, claimsIn, isPlaceholder, repositoryKey } from './identity.js'
+
+/** Opens repositories for one Application or ApplicationSet. */
+export interface Opener {
+  open: RenderContext['openRepository']
+  /** Why a file that is missing here may yet exist for Argo CD. Known once `open` has answered. */
+  doubt?: string
+}
+
+const USUAL_DEFAULT_BRANCHES = ['main', 'master']
+
+export class Checkouts {
+  private readonly revisions = new Map<string, Promise<Snapshot | undefined>>()
+  private readonly workingRevisions: Set<string>
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly identity: Identity,
+  ) {
+    const { repository, config } = workspace
+    const defaults = repository.branches.length > 0 ? repository.branches : USUAL_DEFAULT_BRANCHES
+    this.workingRevisions = new Set(['', 'HEAD', ...defaults, ...config.repository.branches])
+  }
+
+  openerFor(definition: JsonObject): Opener {
+    const claims = once(() => claimsIn(definition))
+    const opener: Opener = {
+      open: async (url, revision) => {
+        const ownership = this.identity.of(url, claims)
+        if (ownership === 'other') return this.download(url, revision)
+        if (ownership === 'likely') opener.doubt ??= `${shown(url)} is only taken to be this repository`
+        const { snapshot } = this.workspace
+        const notices = ownership === 'likely' && url ? [{ message: takenForThis(url) }] : []
+        if (this.isWorkingRevision(revision)) return { snapshot, notices }
+
+        const pinned = await this.atRevision(ownership === 'certain' ? url : undefined, revision)
+        if (pinned) {
+          const message = `this repository is checked as it is at ${revision}; edits here are not deployed there yet`
+          return { snapshot: pinned, foreign: `this repository at ${revision}`, notices: [{ message }] }
+        }
+        opener.doubt = `the working tree stands in for revision ${revision}`
+        const message = `revision ${revision} of this repository cannot be had, so the working tree is checked instead`
+        return { snapshot, notices: [...notices, { message }] }
+      },
+    }
+    return opener
+  }
+
+  isUnderTest(url: string, revision: string): boolean {
+    return this.isWorkingRevision(revision) && this.identity.of(url, () => []) === 'certain'
+  }
+
+  private isWorkingRevision(revision: string): boolean {
+    return this.workingRevisions.has(revision.replace(/^refs\/heads\//, ''))
+  }
+
+  private atRevision(url: string | undefined, revision: string): Promise<Snapshot | undefined> {
+    const { repository, runtime } = this.workspace
+    return memoized(this.revisions, JSON.stringify([url, revision]), async () => {
+      const local = await repository.snapshotAt(revision)
+      if (local || url === undefined) return local
+      const { downloadRepository } = await import('../../fetch/git.js')
+      return downloadRepository(runtime, url, revision).catch((error: unknown) => {
+        if (error instanceof GapError) return undefined
+        throw error
+      })
+    })
+  }
+
+  private async download(url: string, revision: string): Promise<Checkout> {
+    if (isPlaceholder(url))
+      throw new GapError('unresolved-parameters', `${shown(url)} names no repository, and its path is not in this one`)
+    const { downloadRepository } = await import('../../fetch/git.js')
+    const snapshot = await downloadRepository(this.workspace.runtime, url, revision || 'HEAD')
+    return { snapshot, foreign: `${repositoryKey(url)} at ${revision || 'HEAD'}` }
+  }
+}
+
+/** Without the user and password that a URL may hold. */
+function shown(url: string): string {
+  return url ? url.replace(/\/\/[^/]*@/, '//') : 'an empty repoURL'
+}
+
+function takenForThis(url: string): string {
+  return `${shown(url)} is taken to be this repository, because its paths exist here; repository.aliases settles it`
+}

@@ -1,0 +1,142 @@
+import { placeIn, startOfFile } from '../model/document.js'
+import { type RenderedSource, emptyRendering } from '../model/source.js'
+import type { Discovery, Target } from '../model/target.js'
+import type { Workspace } from '../repository/workspace.js'
+import { faultTracer } from '../sources/manifest-file.js'
+import { manifestsIn } from '../sources/trace-file.js'
+import { unique } from '../system/collections.js'
+import { parseDocuments } from '../yaml/parse.js'
+import { Identity, claimsIn } from './checkouts/identity.js'
+import { Checkouts } from './checkouts/open.js'
+import { type Arrangement, arrange } from './instances/arrange.js'
+import { evidenceInObjects } from './instances/evidence.js'
+import { DEFAULT_SCOPE } from './instances/scopes.js'
+import { Site } from './instances/site.js'
+import { foldersAbove } from './search/layout.js'
+import { findManifestFolders, findNamedPaths } from './search/leftovers.js'
+import { type Scan, placeOfFault, scanFiles } from './search/scan.js'
+import { findSeeds, shapesTheRest } from './search/seeds.js'
+import { namelessAmong } from './walk/annotate.js'
+import { outermost } from './walk/deployed.js'
+import { type Item, type Outcome, type Seed, type Tree, isUnit } from './walk/tree.js'
+import { Visitor, walk } from './walk/walk.js'
+
+
+/** Finds and renders everything that a snapshot deploys, and then what nothing deploys. */
+export async function discover(workspace: Workspace): Promise<Discovery> {
+  const scan = await scanFiles(workspace)
+  const seeds = findSeeds(scan, workspace)
+  const isStructural = ({ subject }: Item) => shapesTheRest(subject, scan, workspace)
+  const survey = new Survey(scan, workspace)
+
+  const early = seeds.filter((seed) => !isUnit(seed.subject) || seed.standing === 'configured' || isStructural(seed))
+  await survey.settle(early, isStructural)
+  await survey.settle([])
+  const taken = new Set(early)
+  await survey.add(seeds.filter((seed) => !taken.has(seed)))
+  await survey.add(await findManifestFolders(scan, survey.arrangement, workspace))
+  if (workspace.paths.length > 0) await survey.add(findNamedPaths(scan, survey.touchedPaths(), workspace))
+
+  const { targets, sites, deployed } = survey.arrangement
+  const notices = [
+    ...scan.unreadable.filter(({ file }) => !deployed.readsFile(file)),
+    ...sites.slice(0, 1).flatMap(({ instance }) => instance.settings.notices ?? []),
+    ...survey.trees.flatMap(({ nodes }) => nodes.flatMap((node) => node.notices)),
+  ]
+  return { targets, notices }
+}
+
+/** Renders yield settings and settings shape renders, which need not ever settle. */
+const MOST_ROUNDS = 4
+const POSTPONED: Outcome = { sources: [], gaps: [], notices: [], children: [] }
+
+/** The worklist: the trees so far, and the instances that they form. */
+class Survey {
+  trees: Tree[] = []
+  arrangement: Arrangement
+  private seeds: Seed[] = []
+  private readonly visitor: Visitor
+
+  constructor(
+    private readonly scan: Scan,
+    private readonly workspace: Workspace,
+  ) {
+    const claims = () => scan.definitions.flatMap(({ manifest }) => claimsIn(manifest.data))
+    this.visitor = new Visitor(
+      workspace,
+      new Checkouts(workspace, new Identity(workspace, scan.repositoryUrls, claims)),
+    )
+    this.arrangement = arrange([], scan, workspace)
+  }
+
+  /** Takes in those of the seeds that nothing deploys so far. */
+  async add(seeds: Seed[]): Promise<void> {
+    const free = seeds.filter((seed) => this.arrangement.deployed.treesOver(seed).length === 0)
+    if (free.length > 0) await this.settle(free)
+  }
+
+  /** Walks and arranges in turn, until the instances that the renders show are those that they were made for. */
+  async settle(added: Seed[], isDue: (item: Item) => boolean = () => true): Promise<void> {
+    this.seeds = [...this.seeds, ...added]
+    for (let round = 0; round < MOST_ROUNDS; round++) {
+      const { arrangement, visitor } = this
+      const live = new Set(this.trees.map(({ seed }) => seed))
+      const seeds = this.seeds.filter((seed) => live.has(seed) || arrangement.deployed.treesOver(seed).length === 0)
+      const before = visitor.started
+      const trees = await walk(seeds, (seed, item) =>
+        isDue(item) ? visitor.visit(seed, item, arrangement.siteOf(seed, item)) : Promise.resolve(POSTPONED),
+      )
+      if (round > 0 && visitor.started === before) return
+      this.trees = outermost(trees)
+      this.arrangement = arrange(this.trees, this.scan, this.workspace)
+    }
+  }
+
+  /** The files on which some target depends, and the folders that hold them. */
+  touchedPaths(): Set<string> {
+    const files = this.arrangement.targets.flatMap(({ origin, sources }) => [
+      ...origin.inputs,
+      ...sources.flatMap(({ inputs, directory }) => [...inputs, directory ?? []].flat()),
+    ])
+    return new Set(unique(files).flatMap((file) => [file, ...foldersAbove(file)]))
+  }
+}
+
+const STDIN = '-'
+
+/** Takes rendered YAML for one target. An Application in it is an object like any other, and is not followed. */
+export function discoverStream(workspace: Workspace, text: string): Promise<Discovery> {
+  const place = placeIn({ data: {}, trace: () => Promise.resolve({ location: startOfFile(STDIN) }) })
+  const source: RenderedSource = { ...emptyRendering(), type: 'directory', place, spec: {} }
+  for (const document of parseDocuments(text)) {
+    const { error, line } = document
+    const objects = manifestsIn(STDIN, document).filter(({ kind }) => kind !== '')
+    source.manifests.push(...objects)
+    if (error?.overLimit)
+      source.gaps.push({ code: 'limit', reason: `the document at line ${line} was not read: ${error.message}` })
+    else if (error) {
+      const message = `line ${error.line} of the input is not YAML: ${error.message}`
+      source.failures.push({ kind: 'render', message, trace: faultTracer(STDIN, error) })
+    } else if (objects.length === 0) {
+      source.notices.push({
+        message: `the document at line ${line} holds no Kubernetes object`,
+        place: placeOfFault(STDIN, { line, column: 1 }),
+      })
+    }
+  }
+  source.notices.push(...namelessAmong(source.manifests))
+  const isSilent = source.manifests.length + source.failures.length + source.gaps.length === 0
+  const { instance } = new Site(DEFAULT_SCOPE, evidenceInObjects(source.manifests), workspace)
+  const target: Target = {
+    id: STDIN,
+    name: 'stdin',
+    instance,
+    destination: 'in-cluster',
+    family: STDIN,
+    origin: { kind: 'stdin', from: STDIN, inputs: [] },
+    place,
+    sources: [source],
+    gaps: isSilent ? [{ code: 'no-source', reason: 'the input holds no Kubernetes object' }] : [],
+  }
+  return Promise.resolve({ targets: [target], notices: instance.settings.notices ?? [] })
+}

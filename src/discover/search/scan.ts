@@ -1,0 +1,147 @@
+import { posix } from 'node:path'
+import type { Place } from '../../model/document.js'
+import { type Manifest, toManifest } from '../../model/manifest.js'
+import type { Notice } from '../../model/source.js'
+import { pathMatcher } from '../../repository/globs.js'
+import type { Workspace } from '../../repository/workspace.js'
+import { type FileFault, faultTracer, objectTracer, readManifestFile } from '../../sources/manifest-file.js'
+import { KUSTOMIZATION_NAMES } from '../../sources/source-type.js'
+import { memoized, unique } from '../../system/collections.js'
+import { GapError } from '../../system/gap.js'
+import { isDefinition } from '../application.js'
+import { isAboutInstance } from '../instances/evidence.js'
+import { Layout } from './layout.js'
+
+export interface FoundObject {
+  file: string
+  manifest: Manifest
+}
+
+/** What the files say before anything is rendered. */
+export interface Scan {
+  layout: Layout
+  /** YAML and JSON files that are neither excluded nor inside a chart. */
+  plainFiles: string[]
+  definitions: FoundObject[]
+  /** Argo CD's settings, AppProjects and cluster Secrets. */
+  instanceObjects: FoundObject[]
+  /** Files that may hold values for a chart whose settings matter. */
+  valuesFiles: string[]
+  /** Folders whose render may yield Applications. */
+  emitting: ReadonlySet<string>
+  /** Folders whose render may yield Argo CD's settings. */
+  installing: ReadonlySet<string>
+  repositoryUrls: string[]
+  /** Files that may define Applications or Secrets, but cannot be read. */
+  unreadable: (Notice & { file: string })[]
+}
+
+const DATA_FILE = /\.(?:ya?ml|json)$/
+const DEFINITION = /\bkind["']?\s*:\s*["']?Application(?:Set)?\b/
+const APPLICATIONS_AS_VALUES = /argocd-apps|app-of-app|^application(?:s|sets|Sets):/m
+const INSTANCE_OBJECT =
+  /argocd-cm|argocd-cmd-params-cm|argoproj\.io\/secret-type|\bAppProject\b|kind["']?\s*:\s*["']?ArgoCD\b|argo-?cd[\w-]{0,63}-(?:controller|repo-server)\b/
+const INSTALLATION = /\bargo-cd\b/
+const VALUES =
+  /reloadStrategy|^ +["']?(?:resource\.(?:customizations|compareoptions|exclusions)|kustomize\.buildOptions)|^(?:configs|argo-cd|argocd-apps|applications|applicationsets):/m
+const REPOSITORY_URL = /repoURL["']?:\s*(?:&\S+\s+)?["']?([^\s"',}]+)/gi
+
+export async function scanFiles(workspace: Workspace): Promise<Scan> {
+  const { snapshot, config } = workspace
+  const isExcluded = pathMatcher(config.exclude)
+  const files = snapshot.files.filter((file) => !isExcluded(file))
+  const layout = new Layout(snapshot, files)
+  const found = { definitions: [], instanceObjects: [], unreadable: [] }
+  const scan: Omit<Scan, 'emitting' | 'installing'> = {
+    ...found,
+    layout,
+    plainFiles: [],
+    valuesFiles: [],
+    repositoryUrls: [],
+  }
+  const emitting: string[] = []
+  const installing: string[] = []
+
+  // A chart's crds folder is large, and defines kinds, never objects of them.
+  const isCrd = (file: string) => file.includes('crds/') && layout.isInsideChart(file) && !file.includes('templates/')
+  for (const file of files.filter((each) => /\.(?:ya?ml|json|tpl)$|Kustomization$/.test(each) && !isCrd(each))) {
+    const isPlain =
+      DATA_FILE.test(file) && !layout.isInsideChart(file) && !KUSTOMIZATION_NAMES.includes(posix.basename(file))
+    const hints = hintsIn(workspace, file, isPlain ? scan.unreadable : [])
+    if (!hints) continue
+    const { hasDefinition, hasInstanceObject } = hints
+    if (hints.emits) emitting.push(file)
+    if (hints.installs) installing.push(file)
+    for (const url of hints.repositoryUrls) scan.repositoryUrls.push(url)
+    // A link is another name for a file that is scanned under its own.
+    if (!isPlain || snapshot.resolve(file) !== file) continue
+    scan.plainFiles.push(file)
+    if (hints.hasGenerator && !layout.isReferenced(file)) scan.unreadable.push(misnamedKustomization(file))
+    if (hints.hasValues) scan.valuesFiles.push(file)
+    if (hasDefinition || hasInstanceObject) await addObjects(workspace, file, hasDefinition, scan)
+  }
+  return {
+    ...scan,
+    repositoryUrls: unique(scan.repositoryUrls),
+    emitting: layout.foldersReaching(emitting),
+    installing: layout.foldersReaching(installing),
+  }
+}
+
+function misnamedKustomization(file: string): Scan['unreadable'][number] {
+  const message = `${file} has a secretGenerator, which is not checked: Kustomize reads only a file named kustomization.yaml`
+  return { file, message, place: placeOfFault(file, { line: 1, column: 1 }) }
+}
+
+function readHints(text: string) {
+  const [hasDefinition, hasInstanceObject] = [DEFINITION.test(text), INSTANCE_OBJECT.test(text)]
+  return {
+    hasDefinition,
+    hasInstanceObject,
+    emits: hasDefinition || APPLICATIONS_AS_VALUES.test(text),
+    installs: hasInstanceObject || INSTALLATION.test(text),
+    hasGenerator: /^secretGenerator:/m.test(text),
+    hasValues: VALUES.test(text),
+    repositoryUrls: unique([...text.matchAll(REPOSITORY_URL)].map(([, url = '']) => url)),
+  }
+}
+
+// By content, since the base of a change and each trial fix are nearly the same files again.
+const hintsById = new Map<string, ReturnType<typeof readHints>>()
+
+function hintsIn({ snapshot }: Workspace, file: string, unreadable: Scan['unreadable']) {
+  try {
+    if (!snapshot.isFile(file)) return undefined
+    return memoized(hintsById, snapshot.contentId(file), () => readHints(snapshot.text(file)))
+  } catch (error) {
+    if (!(error instanceof GapError)) throw error
+    unreadable.push({ file, message: `${error.message}, so no Application is looked for in it` })
+    return undefined
+  }
+}
+
+async function addObjects(
+  { runtime, snapshot }: Workspace,
+  file: string,
+  hasDefinition: boolean,
+  into: Pick<Scan, 'definitions' | 'instanceObjects' | 'unreadable'>,
+): Promise<void> {
+  const { objects, faults, hasTemplateActions } = await readManifestFile(runtime, snapshot, file)
+  for (const object of objects) {
+    const manifest = toManifest(object.sealed, objectTracer(snapshot, file, object))
+    if (isDefinition(manifest)) into.definitions.push({ file, manifest })
+    else if (isAboutInstance(manifest)) into.instanceObjects.push({ file, manifest })
+  }
+  const fault = faults.find(({ kindless }) => !kindless)
+  if (!fault || !hasDefinition) return
+  const cause = hasTemplateActions && !fault.overLimit ? 'it is a template, not plain YAML' : fault.message
+  into.unreadable.push({
+    file,
+    message: `${file} seems to define an Application, which is not checked: ${cause}`,
+    place: placeOfFault(file, fault),
+  })
+}
+
+export function placeOfFault(file: string, fault: Pick<FileFault, 'line' | 'column'>): Place {
+  return { document: { data: {}, trace: faultTracer(file, fault) }, path: [] }
+}

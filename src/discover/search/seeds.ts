@@ -1,0 +1,187 @@
+import { posix } from 'node:path'
+import { type Document, placeIn, subDocument, valueOf } from '../../model/document.js'
+import { type Json, type JsonObject, type Path, isObject, objectAt, stringAt, valueAt } from '../../model/json.js'
+import type { ChartUse } from '../../model/source.js'
+import { CONFIG_FILE, type ConfiguredRoot } from '../../repository/config/config.js'
+import type { Snapshot } from '../../repository/snapshot.js'
+import type { Workspace } from '../../repository/workspace.js'
+import { fileDocument } from '../../sources/trace-file.js'
+import { CONTROL_PLANE_NAMESPACE, isApplicationSet, readApplication } from '../application.js'
+import { type Item, type Seed, isUnit } from '../walk/tree.js'
+import { environmentIn, environmentsOf } from './environments.js'
+import { type Package, foldersAbove } from './layout.js'
+import type { FoundObject, Scan } from './scan.js'
+import { type Unit, packageUnit, unitOf } from './unit.js'
+
+export function unitSeed(unit: Unit, from = unit.id, inputs: string[] = []): Seed {
+  const origin = { kind: 'standalone' as const, from, inputs }
+  return { key: unit.id, file: unit.file, environment: environmentIn(unit.file), subject: unit, origin }
+}
+
+/** Every definition in a plain file, the configured roots, and each chart, overlay and values file on top. */
+export function findSeeds(scan: Scan, workspace: Workspace): Seed[] {
+  const { snapshot, config } = workspace
+  const configured = config.roots.map((root, index) => configuredSeed(root, index, scan, workspace))
+  const taken = new Set(config.roots.map(({ path }) => snapshot.resolve(path)))
+  const plainFiles = new Set(scan.plainFiles)
+  const isLoose = (file: string) =>
+    !scan.layout.isReferenced(file) && !snapshot.isFile(posix.join(posix.dirname(file), 'Chart.yaml'))
+  return [
+    ...configured,
+    ...definitionSeeds(scan, workspace),
+    ...scan.layout
+      .tops()
+      .filter(({ directory }) => !taken.has(directory))
+      .flatMap((top) =>
+        top.type === 'helm' && (scan.emitting.has(top.directory) || top.charts?.includes('argo-cd'))
+          ? rootChartSeeds(top, workspace, plainFiles)
+          : [unitSeed(packageUnit(top, workspace))],
+      ),
+    ...scan.valuesFiles
+      .filter(isLoose)
+      .flatMap((file) => valuesUnit(snapshot, file) ?? [])
+      .map((unit) => unitSeed(unit)),
+  ]
+}
+
+function isPatch({ file, manifest }: FoundObject, { layout }: Scan): boolean {
+  const spec = valueAt(manifest.data, 'spec')
+  const isWhole = [
+    ['project', 'destination'],
+    ['generators', 'template'],
+  ].some((keys) => keys.every((key) => valueAt(spec, key) !== undefined))
+  return !isWhole && layout.isReferenced(file)
+}
+
+function definitionSeeds(scan: Scan, workspace: Workspace): Seed[] {
+  const { definitions, layout } = scan
+  const whole = definitions.filter((found) => !isPatch(found, scan))
+  const packageAround = (file: string) => foldersAbove(file).find((folder) => layout.packages.has(folder))
+  const listing = new Set(whole.filter(({ file }) => layout.isReferenced(file)).map(({ file }) => packageAround(file)))
+  listing.delete(undefined)
+  return whole.map(({ file, manifest }, index): Seed => {
+    const subject = { manifest, namespace: CONTROL_PLANE_NAMESPACE }
+    // A root is applied by hand, so it is in use though it is not listed.
+    const isLeftOut =
+      listing.has(packageAround(file)) && !layout.isReferenced(file) && !shapesTheRest(subject, scan, workspace)
+    return {
+      key: `${file}#${index}`,
+      file,
+      environment: environmentIn(file),
+      subject,
+      origin: { kind: 'file', from: file, inputs: [file] },
+      guess: isLeftOut
+        ? 'a kustomization lists the Applications around it but not this one, so it may not be in use'
+        : undefined,
+    }
+  })
+}
+
+/** Whether something may yield Applications or settings. Those go first, so that the many others are rendered once. */
+export function shapesTheRest(
+  subject: Item['subject'],
+  { emitting, installing }: Scan,
+  { snapshot }: Workspace,
+): boolean {
+  const reaches = (path?: string) => path !== undefined && (emitting.has(path) || installing.has(path))
+  if (isUnit(subject)) return reaches(subject.path)
+  if (isApplicationSet(subject.manifest)) return true
+  const sources = readApplication(subject.manifest, subject.namespace).sources.map(valueOf)
+  return sources.some((source) => {
+    const path = stringAt(source, 'path')
+    return reaches(path && snapshot.resolve(path)) || /argo-?cd|app-of-app/.test(stringAt(source, 'chart') ?? '')
+  })
+}
+
+function rootChartSeeds(chart: Package, workspace: Workspace, plainFiles: ReadonlySet<string>): Seed[] {
+  const { snapshot, chartOverrides } = workspace
+  const { directory } = chart
+  if (chartOverrides.valueFiles.length > 0) return [{ ...unitSeed(packageUnit(chart, workspace)), standing: 'tried' }]
+  return environmentsOf(snapshot, directory, plainFiles).map(({ name, valueFiles, isIncomplete }): Seed => {
+    const unit = packageUnit(chart, workspace, valueFiles)
+    if (name === undefined) {
+      const guess = `${directory} is rendered with its default values, which seem incomplete; give its values under roots`
+      return {
+        ...unitSeed(unit),
+        standing: 'tried',
+        guess: isIncomplete && chartOverrides.set.length === 0 ? guess : undefined,
+      }
+    }
+    const from = `${directory} with ${posix.relative(directory, valueFiles.at(-1) ?? '')}`
+    const seed = unitSeed({ ...unit, id: `${unit.id}:${name}` }, from, valueFiles)
+    return { ...seed, environment: name, isApart: true, standing: 'tried' }
+  })
+}
+
+function configuredSeed(root: ConfiguredRoot, index: number, { layout }: Scan, workspace: Workspace): Seed {
+  const { releaseName, namespace = CONTROL_PLANE_NAMESPACE, valueFiles = [], values } = root
+  const path = workspace.snapshot.resolve(root.path) ?? root.path
+  const top = layout.packages.get(path)
+  const helm: JsonObject = { valueFiles, ...(values && { valuesObject: values }), ...(releaseName && { releaseName }) }
+  const file = top?.file ?? workspace.snapshot.filesUnder(path)[0] ?? CONFIG_FILE
+  const unit = unitOf(path, file, top?.type === 'helm' ? { helm } : {}, top?.name)
+  const environment = root.name ?? twinName(root, workspace.config.roots)
+  const id = environment ? `${path}:${environment}` : path
+  const seed = unitSeed(
+    { ...unit, id, namespace, source: placeIn(writtenIn(index, unit.source.document, workspace)) },
+    valueFiles.length > 0 ? `${path} with ${valueFiles.join(', ')}` : id,
+    valueFiles.flatMap((each) => workspace.snapshot.resolve(`${path}/${each}`) ?? []),
+  )
+  const isApart = environment !== undefined
+  return { ...seed, environment: environment ?? seed.environment, isApart, standing: 'configured' }
+}
+
+/** Tells apart the unnamed roots that have one path. */
+function twinName(root: ConfiguredRoot, roots: readonly ConfiguredRoot[]): string | undefined {
+  const twins = roots.filter(({ path }) => path === root.path)
+  return twins.length > 1 ? `root-${twins.indexOf(root) + 1}` : undefined
+}
+
+/** Traces a root's source block to its entry in the configuration, unless that file lies outside the repository. */
+function writtenIn(index: number, block: Document, { config, snapshot }: Workspace): Document {
+  return {
+    data: block.data,
+    async trace(path) {
+      const [tool, key = 'path', ...rest] = path
+      const field = tool === 'helm' ? [key === 'valuesObject' ? 'values' : key, ...rest] : ['path']
+      const trace = await config.document?.trace(['roots', index, ...field])
+      return trace && snapshot.isFile(trace.location.file) ? trace : block.trace(path)
+    },
+  }
+}
+
+const holds = (values: Json | undefined, ...path: Path) => valueAt(values, ...path) !== undefined
+const anyEntry = (values: Json | undefined, key: string, test: (entry: Json) => boolean) =>
+  Object.values(objectAt(values, key)).some(test)
+
+/** How to tell, from its values alone, a chart that is installed by hand, by Terraform or the like. */
+const SIGNS: Record<string, (values: Json | undefined) => boolean> = {
+  // The last two are mistakes for the first, which the rule points out.
+  reloader: (values) =>
+    [['reloader', 'reloadStrategy'], ['reloadStrategy'], ['reloader.reloadStrategy']].some((path) =>
+      holds(values, ...path),
+    ),
+  'argo-cd': (values) =>
+    holds(values, 'configs', 'cm') ||
+    holds(values, 'configs', 'params') ||
+    Object.keys(objectAt(values, 'server', 'config')).some((key) => /^(?:resource|kustomize|application)\./.test(key)),
+  'argocd-apps': (values) =>
+    anyEntry(values, 'applications', (entry) => holds(entry, 'destination') && holds(entry, 'project')) ||
+    anyEntry(values, 'applicationsets', (entry) => holds(entry, 'generators')),
+}
+
+/** A file of values for a chart that the repository does not pull in. */
+function valuesUnit(snapshot: Snapshot, file: string): Unit | undefined {
+  const document = fileDocument(file, snapshot.text(file))
+  if (holds(document.data, 'kind')) return undefined
+  const charts = Object.entries(SIGNS).flatMap(([name, fits]) => {
+    if (fits(document.data)) return [chartUse(name, document)]
+    const scoped = valueAt(document.data, name)
+    return isObject(scoped) && fits(scoped) ? [chartUse(name, subDocument(placeIn(document, name)))] : []
+  })
+  return charts.length > 0 ? { ...unitOf(file, file, {}), charts } : undefined
+}
+
+function chartUse(name: string, values: Document): ChartUse {
+  return { name, place: placeIn(values), values: [values], valuesHome: placeIn(values) }
+}

@@ -1,0 +1,189 @@
+import type { Application } from '../../model/application.js'
+import { placeIn, valueOf } from '../../model/document.js'
+import { objectAt } from '../../model/json.js'
+import type { Manifest } from '../../model/manifest.js'
+import { type RenderedSource, emptyRendering } from '../../model/source.js'
+import type { Workspace } from '../../repository/workspace.js'
+import type { RenderContext } from '../../sources/context.js'
+import { renderSources } from '../../sources/sources.js'
+import { uniqueBy } from '../../system/collections.js'
+import type { Gap } from '../../system/gap.js'
+import { CONTROL_PLANE_NAMESPACE, isApplicationSet, isDefinition, readApplication } from '../application.js'
+import type { Checkouts } from '../checkouts/open.js'
+import { addressOf } from '../instances/destinations.js'
+import type { Site } from '../instances/site.js'
+import type { Unit } from '../search/unit.js'
+import { namelessAmong, withInstalledCharts } from './annotate.js'
+import { APPS_CHART, definitionsInValues } from './from-values.js'
+import { type Item, type Outcome, identityOf, isUnit } from './tree.js'
+
+const NO_SOURCE: Gap = { code: 'no-source', reason: 'it has no spec.source or spec.sources' }
+
+/** Renders or expands one item as the instance at `site` would. */
+export async function visit(item: Item, site: Site, workspace: Workspace, checkouts: Checkouts): Promise<Outcome> {
+  const { subject } = item
+  const surroundings: Surroundings = { item, site, workspace, checkouts }
+  if (!isUnit(subject) && isApplicationSet(subject.manifest))
+    return expandSet(subject.manifest, subject.namespace, surroundings)
+  const outcome = isUnit(subject)
+    ? await renderUnit(subject, surroundings)
+    : await renderApplication(readApplication(subject.manifest, subject.namespace), surroundings)
+  const sources = outcome.sources.map(withInstalledCharts)
+  const notices = isUnit(subject) ? sources.flatMap(({ manifests }) => namelessAmong(manifests)) : []
+  return { ...outcome, sources, notices: [...outcome.notices, ...notices], askedForApis: surroundings.askedForApis }
+}
+
+interface Surroundings extends Pick<Outcome, 'askedForApis'> {
+  item: Item
+  site: Site
+  workspace: Workspace
+  checkouts: Checkouts
+}
+
+function contextIn(
+  surroundings: Surroundings,
+  own: Pick<RenderContext, 'application' | 'standalone' | 'openRepository'>,
+): RenderContext {
+  const { item, site, workspace, checkouts } = surroundings
+  return {
+    ...own,
+    isUnderTest: (url, revision) => checkouts.isUnderTest(url, revision),
+    runtime: workspace.runtime,
+    snapshot: workspace.snapshot,
+    root: workspace.repository.root,
+    settings: site.instance.settings,
+    kubernetesVersion: site.kubernetesVersionFor(item),
+    // Most renders never ask, so a CRD that turns up late costs them no second pass.
+    get apiVersions() {
+      surroundings.askedForApis = true
+      return site.apiVersionsFor(item)
+    },
+  }
+}
+
+async function renderApplication(application: Application, surroundings: Surroundings): Promise<Outcome> {
+  const { manifest, name, project, destination } = application
+  const opener = surroundings.checkouts.openerFor(manifest.data)
+  const context = contextIn(surroundings, {
+    application: {
+      name: name || 'unnamed',
+      qualifiedName: surroundings.site.qualifiedNameOf(application),
+      project,
+      destinationNamespace: destination.namespace,
+    },
+    standalone: false,
+    openRepository: opener.open,
+  })
+  const sources = await renderSources(context, application.sources)
+  const isOnlyRefs = sources.length > 0 && sources.every(({ type }) => type === 'ref')
+  const children = childrenOf(sources, {
+    origin: { kind: 'application', from: name, inputs: [] },
+    namespace: destination.namespace || application.namespace,
+    host: addressOf(application, surroundings.item.host),
+  })
+  const gaps =
+    sources.length === 0
+      ? [NO_SOURCE]
+      : isOnlyRefs
+        ? [{ ...NO_SOURCE, reason: 'none of its sources has a path or a chart' }]
+        : []
+  return { application, sources, gaps, notices: [], children, doubt: opener.doubt }
+}
+
+async function renderUnit(unit: Unit, surroundings: Surroundings): Promise<Outcome> {
+  const { workspace, checkouts, item } = surroundings
+  const { snapshot } = workspace
+  if (snapshot.resolve(unit.path) !== undefined && !snapshot.isDirectory(unit.path) && !snapshot.isFile(unit.path)) {
+    const reason = `the configuration names the root ${unit.path}, which does not exist in this repository`
+    return { sources: [], gaps: [{ code: 'no-source', reason }], notices: [], children: [] }
+  }
+  const { open } = checkouts.openerFor({})
+  const { releaseName: name, source, charts } = unit
+  const context = contextIn(surroundings, {
+    application: { name, qualifiedName: name, project: 'default', destinationNamespace: unit.namespace },
+    standalone: true,
+    openRepository: (url, ...rest) => (url === '' ? Promise.resolve({ snapshot }) : open(url, ...rest)),
+  })
+  const sources: RenderedSource[] = charts
+    ? [{ ...emptyRendering(), type: 'ref', place: source, spec: {}, charts, inputs: [unit.file] }]
+    : await renderSources(context, [source])
+  if (unit.isLoose) return looseFiles(unit, sources)
+  const origin = { kind: 'root' as const, from: item.origin.from, inputs: item.origin.inputs }
+  const namespace = unit.namespace === 'default' ? CONTROL_PLANE_NAMESPACE : unit.namespace
+  return { sources, gaps: [], notices: [], children: childrenOf(sources, { origin, namespace }) }
+}
+
+function looseFiles({ path }: Unit, rendered: RenderedSource[]): Outcome {
+  const sources = rendered.map((source) => ({
+    ...source,
+    manifests: source.manifests.filter((each) => !isDefinition(each)),
+  }))
+  const isSilent = sources.every(
+    ({ manifests, gaps, failures }) => manifests.length + gaps.length + failures.length === 0,
+  )
+  const gaps: Gap[] = isSilent
+    ? [{ code: 'no-source', reason: `${path} holds no Kubernetes object in YAML or JSON` }]
+    : []
+  return { sources, gaps, notices: [], children: [] }
+}
+
+async function expandSet(
+  set: Manifest,
+  landsIn: string,
+  { item, site, workspace, checkouts }: Surroundings,
+): Promise<Outcome> {
+  const { expandApplicationSet } = await import('../sets/expand.js')
+  const opener = checkouts.openerFor(set.data)
+  const { applications, gaps, failures, notices } = await expandApplicationSet(set, {
+    workspace,
+    settings: site.instance.settings,
+    clusterSecrets: site.instance.clusterSecrets ?? [],
+    openRepository: opener.open,
+  })
+  const children = applications.map(({ manifest, inputs, guess }): Item => ({
+    subject: { manifest, namespace: set.namespace || landsIn },
+    origin: { kind: 'application-set', from: set.name, inputs: [...item.origin.inputs, ...inputs] },
+    guess,
+    host: item.host,
+  }))
+  const place = placeIn(set, 'spec', 'template', 'spec', 'source')
+  const sources: RenderedSource[] =
+    failures.length > 0 ? [{ ...emptyRendering(), type: 'ref', place, spec: objectAt(valueOf(place)), failures }] : []
+  const isSilent = children.length + gaps.length + failures.length === 0
+  return {
+    sources,
+    gaps: isSilent ? [{ code: 'no-source', reason: 'its generators yield no Application' }] : gaps,
+    notices,
+    children,
+    doubt: opener.doubt,
+  }
+}
+
+/** What all the children of one parent have in common. */
+interface Parentage extends Pick<Item, 'origin' | 'host'> {
+  namespace: string
+}
+
+/** The Applications and ApplicationSets among what some sources yield. Of two with one name, Argo CD keeps the last. */
+function childrenOf(sources: readonly RenderedSource[], { namespace, ...shared }: Parentage): Item[] {
+  const itemOf = (manifest: Manifest, guess = manifest.provisional): Item => ({
+    ...shared,
+    subject: { manifest, namespace },
+    guess,
+  })
+  const unrendered = sources
+    .filter(({ gaps, type }) => gaps.length > 0 || type === 'ref')
+    .flatMap(({ charts, type }) =>
+      charts.flatMap((chart) => {
+        const isExact = chart.name === APPS_CHART && (type === 'helm' || type === 'ref')
+        const guess = isExact
+          ? undefined
+          : `it is read from the values of chart ${chart.name}, which could not be rendered`
+        return definitionsInValues(chart).map((manifest) => itemOf(manifest, guess))
+      }),
+    )
+  const rendered = sources.flatMap(({ manifests }) =>
+    manifests.filter(isDefinition).map((manifest) => itemOf(manifest)),
+  )
+  return uniqueBy([...unrendered, ...rendered].reverse(), identityOf).reverse()
+}

@@ -1,0 +1,40 @@
+import type { Target } from '../../model/target.js'
+import type { Assumptions } from '../../repository/config/config.js'
+import { compareText, unique } from '../../system/collections.js'
+import { installedBy } from './installed.js'
+import { OPERATORS, type Operator } from './operators.js'
+import { installedReleases } from './releases.js'
+import { servedVersions } from './schema.js'
+import { tableOf } from './table.js'
+
+/**
+ * What a cluster with these targets serves beyond the built-in kinds, as Argo CD tells it to Helm: both
+ * `group/version` and `group/version/Kind`, sorted.
+ */
+export function impliedApiVersions(targets: readonly Target[], assumed: Assumptions): string[] {
+  const installed = targets.map(installedBy)
+  const mentioned = new Set(installed.flatMap(({ mentions }) => mentions.map(({ operator }) => operator)))
+  const versionsByKind = new Map([
+    ...OPERATORS.filter((operator) => mentioned.has(operator) || assumed.operators?.[operator.id]).flatMap((operator) =>
+      tabledVersions(operator, targets, assumed),
+    ),
+    ...installed
+      .flatMap(({ definitions }) => [...definitions])
+      .map(([key, { manifest }]): [string, string[]] => [key, [...servedVersions(manifest.data).keys()]]),
+  ])
+  const served = [...versionsByKind].flatMap(([key, versions]) => {
+    const [group = '', kind = ''] = key.split('/')
+    return versions.flatMap((version) => [`${group}/${version}`, `${group}/${version}/${kind}`])
+  })
+  return unique([...served, ...(assumed.apiVersions ?? [])]).sort(compareText)
+}
+
+function tabledVersions(operator: Operator, targets: readonly Target[], assumed: Assumptions): [string, string[]][] {
+  const [release] = installedReleases(operator, targets, assumed)
+  if (!release) return []
+  const table = tableOf(operator.id)
+  return Object.keys(table.catalogue.kinds).map((key) => {
+    const [group = '', kind = ''] = key.split('/')
+    return [key, table.servedVersions(group, kind, release.tabled)]
+  })
+}

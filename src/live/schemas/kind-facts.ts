@@ -1,0 +1,147 @@
+import compare from 'semver/functions/compare.js'
+import { type Path, isObject, valueAt } from '../../model/json.js'
+import type { Manifest } from '../../model/manifest.js'
+import type { Target } from '../../model/target.js'
+import { groupBy, memoized, unique } from '../../system/collections.js'
+import type { Definition } from './installed.js'
+import type { Operator } from './operators.js'
+import type { Release } from './releases.js'
+import { type Schema, readOpenApi, schemaAt, servedVersions } from './schema.js'
+import { KUBERNETES, type Table, tableOf } from './table.js'
+
+export type KindVersion = Pick<Manifest, 'group' | 'version' | 'kind'>
+
+/** A schema that the cluster may hold. */
+export interface Candidate {
+  schema: Schema
+  /** The releases that have it; empty for a CRD from the repository. */
+  releases: string[]
+}
+
+/** What a cluster is known to hold for one version of one kind. */
+export interface KindFacts {
+  builtIn: boolean
+  /** For messages: `Kubernetes 1.34`, `KEDA 2.17.1`, `its CRD`. */
+  source: string
+  /** Likeliest first. Empty where the version is not served. */
+  candidates: Candidate[]
+  /** The versions that are served instead. */
+  served: string[]
+  /** The first candidate rests on something in the repository, not merely on being the newest. */
+  isEvidenced: boolean
+  /** The release or CRD is known, and lies within what the table covers. */
+  isSettled: boolean
+  /** What to say of a finding that holds for this candidate and perhaps no other. */
+  assumption(candidate: Candidate | undefined): string
+  /** The later release that adds a field. */
+  addedIn?(path: Path): string | undefined
+  /** Set where no finding is certain, even if all candidates agree. */
+  isDoubtful?: boolean
+  /** The cluster may run a release that is newer than the table. */
+  mayBeNewer?: boolean
+  /** The CRD, or the target that installs the release. */
+  definition?: Manifest
+  installer?: Target
+}
+
+const schemasByDefinition = new WeakMap<object, Schema>()
+
+export function definedFacts({ version }: KindVersion, definitions: Definition[], isHint: boolean): KindFacts {
+  const versions = definitions.map(({ manifest }) => servedVersions(manifest.data))
+  const schemas = versions.flatMap((served) => {
+    const node = served.get(version)
+    if (node === undefined) return []
+    return isObject(node)
+      ? memoized(schemasByDefinition, node, () => readOpenApi(node))
+      : { keepsUnknown: true as const }
+  })
+  const [first] = definitions
+  const isLoose = definitions.some(({ manifest }) => valueAt(manifest.data, 'spec', 'preserveUnknownFields') === true)
+  return {
+    builtIn: false,
+    source: 'its CRD',
+    candidates: unique(schemas).map((schema) => ({ schema, releases: [] })),
+    served: unique(versions.flatMap((served) => [...served.keys()])),
+    isEvidenced: true,
+    isSettled: true,
+    assumption: () => `the cluster holds the CRD as ${first?.target.name ?? ''} renders it`,
+    isDoubtful: isHint || isLoose || definitions.some(({ manifest, target }) => manifest.provisional ?? target.guess),
+    definition: first?.manifest,
+  }
+}
+
+export function builtInFacts(wanted: KindVersion, release: Release): KindFacts | undefined {
+  const { group, version, kind } = wanted
+  const table = tableOf(KUBERNETES)
+  const schema = table.schema(group, kind, version, release.tabled)
+  const retiredIn = table.catalogue.retired?.[`${group}/${version}/${kind}`]
+  const isRetired = retiredIn !== undefined && compare(retiredIn, release.version) <= 0
+  // Alpha and beta versions can be switched on, so one that our servers lacked is not known to be missing.
+  if (!schema && !isRetired) return undefined
+  const nameOf = (full: string) => `Kubernetes ${full.replace(/\.\d+$/, '')}`
+  return {
+    builtIn: true,
+    source: nameOf(release.version),
+    candidates: schema && !isRetired ? [{ schema, releases: [release.tabled] }] : [],
+    served: table.servedVersions(group, kind, release.tabled).filter((other) => other !== version),
+    isEvidenced: true,
+    isSettled: !release.beyond,
+    assumption: () => unchangedSince(nameOf(table.newest)),
+    addedIn: (path) => laterReleasesWith(table, wanted, release.tabled, path).map(nameOf)[0],
+    mayBeNewer: release.beyond === 'newer',
+  }
+}
+
+/** `installed` is what the cluster certainly runs, and `hinted` what the rest of the repository suggests. */
+export function operatorFacts(
+  operator: Operator,
+  wanted: KindVersion,
+  installed: Release[],
+  hinted: Release[],
+): KindFacts | undefined {
+  const { group, version, kind } = wanted
+  const table = tableOf(operator.id)
+  const schemaIn = (release: string) => table.schema(group, kind, version, release)
+  const named = [...installed, ...hinted]
+  const [likeliest] = named
+  const isServed = installed.length === 0 || installed.some(({ tabled }) => schemaIn(tabled))
+  if (!isServed && installed.some(({ servesRetired }) => servesRetired)) return undefined
+
+  const mayBeNewer = named.some(({ beyond }) => beyond === 'newer')
+  const isSettled = installed.length > 0 && installed.every(({ beyond }) => !beyond)
+  // What held for two years probably holds in a release past the table too. Anything else may have changed.
+  const recent = isSettled || !isServed ? [] : table.catalogue.recent.toReversed()
+  const releases = unique([...named.map(({ tabled }) => tabled), ...recent])
+  const candidates = [...groupBy(releases, schemaIn)].flatMap(([schema, having]) =>
+    schema ? { schema, releases: having } : [],
+  )
+  const nameOf = (release = table.newest) => `${operator.name} ${release}`
+  return {
+    builtIn: false,
+    source: isSettled && installed.length === 1 ? nameOf(likeliest?.version) : operator.name,
+    candidates,
+    served: table.servedVersions(group, kind, releases[0] ?? ''),
+    isEvidenced: likeliest !== undefined && schemaIn(likeliest.tabled) !== undefined,
+    isSettled,
+    assumption: (candidate) =>
+      installed[0]?.beyond === 'newer'
+        ? unchangedSince(nameOf())
+        : `the cluster runs ${nameOf(candidate?.releases[0] ?? releases[0])} or a release like it; set assume.operators.${operator.id}`,
+    addedIn: (path) => laterReleasesWith(table, wanted, releases[0] ?? '', path).map(nameOf)[0],
+    isDoubtful: installed.some(({ beyond, target }) => beyond === 'older' || target?.guess),
+    mayBeNewer,
+    installer: installed[0]?.target,
+  }
+}
+
+function unchangedSince(release: string): string {
+  return `this has not changed since ${release}, the newest release whose schemas driftlint holds`
+}
+
+function laterReleasesWith(table: Table, { group, version, kind }: KindVersion, own: string, path: Path): string[] {
+  const { releases } = table.catalogue
+  return releases.slice(releases.indexOf(own) + 1).filter((release) => {
+    const schema = table.schema(group, kind, version, release)
+    return schema && schemaAt(schema, path)
+  })
+}

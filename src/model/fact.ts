@@ -1,0 +1,48 @@
+import { unique } from '../system/collections.js'
+import type { Place } from './document.js'
+
+export type FactSource = { kind: 'repository'; place?: Place } | { kind: 'configuration' } | { kind: 'guess' }
+
+/** Something about Argo CD or a cluster, as far as the evidence settles it. */
+export class Fact<Value> {
+  /**
+   * @param allowed Every value that the evidence allows, the likeliest first.
+   * @param assumption What to say of a result that needs the likeliest, with the setting that settles it.
+   */
+  constructor(
+    readonly allowed: readonly [Value, ...Value[]],
+    readonly source: FactSource,
+    readonly assumption?: string,
+  ) {}
+
+  /** The answer for the likeliest value. If another allowed value gives another answer, the assumption is recorded. */
+  ask<Answer>(question: (value: Value) => Answer): Answer {
+    const [likeliest, ...others] = this.allowed
+    const answer = question(likeliest)
+    if (this.assumption && others.some((value) => !Object.is(question(value), answer))) assume(this.assumption)
+    return answer
+  }
+
+  /** The likeliest value, which is an assumption unless it is the only one. */
+  get value(): Value {
+    return this.ask((value) => value)
+  }
+}
+
+const open: string[][] = []
+
+/** Makes whatever is being worked out rest on this assumption. */
+export function assume(assumption: string): void {
+  open.at(-1)?.push(assumption)
+}
+
+/** Runs synchronous work, and gives the assumptions that it made with its result. */
+export function recordingAssumptions<Result>(work: () => Result): { result: Result; assumptions: string[] } {
+  const made: string[] = []
+  open.push(made)
+  try {
+    return { result: work(), assumptions: unique(made) }
+  } finally {
+    open.pop()
+  }
+}

@@ -1,0 +1,96 @@
+import { type Path, isObject, stringAt } from '../../../model/json.js'
+import { type SealedObject, seal } from '../../../model/manifest.js'
+import { groupBy, memoized, unique } from '../../../system/collections.js'
+import type { Gap } from '../../../system/gap.js'
+import type { Runtime } from '../../../system/runtime.js'
+import { stableName } from './compare.js'
+import { type StoredCall, explainCalls } from './explain.js'
+import { includeGraph, reachableFrom } from './includes.js'
+import { maskError } from './mask-error.js'
+import { referencesIn } from './references.js'
+import { type Emitted, inSession } from './session.js'
+import { type TreeJob, jobKey, settingOf, templateNamed, topPath } from './tree.js'
+import { type Variation, findVariation } from './vary.js'
+
+/** All that the renders of a tree showed, fit for the cache. */
+export interface Outcome {
+  objects: StoredObject[]
+  calls: StoredCall[]
+  untraced: { object: number; paths: Path[] }[]
+  isPinned: boolean
+  gaps: Gap[]
+  error?: string
+}
+
+interface StoredObject extends Omit<Emitted, 'data'> {
+  sealed: SealedObject
+  stableName?: string
+  provisional?: string
+}
+
+function outcomeOf(job: TreeJob, variation: Variation): Outcome {
+  const { executed, untraced, isPinned, gaps, error } = variation
+  const differences = groupBy(
+    executed.flatMap((call) => call.differences),
+    ({ object }) => object,
+  )
+  // An object that only some renders hold is listed too, or nothing could be said about it.
+  const objects = unique([...variation.objects, ...differences.keys()])
+  const indexes = new Map(objects.map((object, index) => [object, index]))
+  const indexOf = (object: Emitted) => indexes.get(object) ?? 0
+  const needs = new Map<string | undefined, string | undefined>()
+  return {
+    objects: objects.map((object) => {
+      const { data, ...rest } = object
+      const others = differences.get(object)?.flatMap(({ otherName }) => otherName ?? []) ?? []
+      const name = stringAt(data, 'metadata', 'name') ?? ''
+      const isRenamed = others.some((other) => other !== name)
+      return {
+        ...rest,
+        sealed: seal(data),
+        provisional: memoized(needs, rest.source, () => dependencyNeeded(job, rest.source)),
+        ...(isRenamed && { stableName: stableName(name, others) }),
+      }
+    }),
+    calls: explainCalls(job, executed, indexOf),
+    untraced: untraced.map(({ object, paths }) => ({ object: indexOf(object), paths })),
+    isPinned,
+    gaps,
+    ...(error !== undefined && { error: maskError(job, error) }),
+  }
+}
+
+/** A dependency's default values become its parent's too, so they can change what reads them. */
+function dependencyNeeded(job: TreeJob, source: string | undefined): string | undefined {
+  if (job.charts.every(({ missing }) => missing.length === 0)) return undefined
+  const template = templateNamed(job, source)
+  if (!template) return undefined
+  const { chart, scope, file } = template
+  const graph = includeGraph(job.files)
+  const actions = [...reachableFrom(graph, [file])].flatMap((name) => graph.body(name))
+  const unsettled = actions
+    .flatMap((located) => referencesIn(graph, located))
+    .map(({ path }) => topPath(scope, path))
+    .filter((path) => isObject(settingOf(chart.layers, path)?.value ?? {}))
+  const readsSubcharts = actions.some(({ action }) => action.tokens.some(({ text }) => text.includes('.Subcharts')))
+  const needed = chart.missing.find(
+    ({ key, importsValues }) => readsSubcharts || unsettled.some((path) => importsValues || path[0] === key),
+  )
+  return needed && `the default values of the dependency ${needed.key}, which could not be had, do not change it`
+}
+
+/** A tree with its outcome: what later questions about lines and switches start from. */
+export interface Rendered {
+  runtime: Runtime
+  job: TreeJob
+  key: string
+  outcome: Outcome
+}
+
+export async function renderOnce(runtime: Runtime, job: TreeJob): Promise<Rendered> {
+  const key = jobKey(job)
+  const outcome = await runtime.cache.remember('helm', key, async () =>
+    outcomeOf(job, await inSession(runtime, job, (render) => findVariation(job, render))),
+  )
+  return { runtime, job, key, outcome }
+}

@@ -1,0 +1,159 @@
+import { type Document, type Place, below, placeIn } from '../../model/document.js'
+import { type Json, isObject, listAt, objectAt, valueAt } from '../../model/json.js'
+import type { RenderFailure } from '../../model/source.js'
+import { isAtLeast } from '../../model/version.js'
+import { uniqueBy } from '../../system/collections.js'
+import { type Gap, GapError } from '../../system/gap.js'
+import { printYaml } from '../../yaml/print.js'
+import type { RenderContext, SourceRequest } from '../context.js'
+import { substitute } from '../variables.js'
+import { checkoutFile, inputsOf } from './files.js'
+import { parameterLayer } from './parameters.js'
+import { documentOf } from './trace/origin.js'
+import { type TreeFile, writtenFile } from './trace/tree.js'
+import { EntryError, type ValueFile, resolveEntry } from './value-files.js'
+
+/** A flag of `helm template` that gives values. Its text or content is the file of that path in `files`. */
+export interface ValuesFlag {
+  flag: '--values' | '--set' | '--set-string' | '--set-file'
+  name?: string
+  file: string
+}
+
+/** The values that a source gives its chart. Lists are in the order of precedence, lowest first. */
+export interface SourceValues {
+  flags: ValuesFlag[]
+  files: Map<string, TreeFile>
+  layers: Document[]
+  parameters: Document[]
+  /** The last layer that a fix could add a value to. */
+  home?: Place
+  inputs: string[]
+  gaps: Gap[]
+  failures: RenderFailure[]
+}
+
+export async function readValues(context: RenderContext, request: SourceRequest): Promise<SourceValues> {
+  const values: SourceValues = {
+    flags: [],
+    files: new Map(),
+    layers: [],
+    parameters: [],
+    inputs: [],
+    gaps: [],
+    failures: [],
+  }
+  for (const { checkout, file, place } of await valueFilesOf(context, request, values)) {
+    const content = checkoutFile(checkout, file, place, 'values')
+    const document = documentOf(content)
+    addFlag(values, { flag: '--values' }, content)
+    values.layers.push(document)
+    values.inputs.push(...inputsOf(checkout, file))
+    if (checkout.foreign === undefined) values.home = placeIn(document)
+  }
+  addInlineValues(request, values)
+  addParameters(request, values)
+  await addFileParameters(context, request, values)
+  return values
+}
+
+function addFlag(values: SourceValues, flag: Omit<ValuesFlag, 'file'>, content: TreeFile): void {
+  const file = `values/${values.flags.length}.yaml`
+  values.flags.push({ ...flag, file })
+  values.files.set(file, content)
+}
+
+const scalarText = (value: Json | undefined) => (typeof value === 'object' || value === undefined ? '' : String(value))
+
+/** Notes what stops an entry, in the order of the entries. */
+async function resolveAll(
+  values: SourceValues,
+  steps: Promise<ValueFile[]>[],
+  ignoreMissing = false,
+): Promise<ValueFile[][]> {
+  const results = await Promise.allSettled(steps)
+  return results.map((result) => {
+    if (result.status === 'fulfilled') return result.value
+    const error: unknown = result.reason
+    if (error instanceof GapError) values.gaps.push(error.gap)
+    else if (!(error instanceof EntryError)) throw error
+    else if (!ignoreMissing || !error.isAbsent) values.failures.push(error.failure)
+    return []
+  })
+}
+
+async function valueFilesOf(
+  context: RenderContext,
+  request: SourceRequest,
+  values: SourceValues,
+): Promise<ValueFile[]> {
+  const globs = isAtLeast(context.settings.version, 3, 4)
+  const steps = listAt(request.spec, 'helm', 'valueFiles').map((entry, index) =>
+    resolveEntry(context, request, scalarText(entry), below(request.place, 'helm', 'valueFiles', index), globs),
+  )
+  const files = (
+    await resolveAll(values, steps, valueAt(request.spec, 'helm', 'ignoreMissingValueFiles') === true)
+  ).flat()
+  if (!globs) return files
+  // With globs came the rule that a file counts once: where it is named, else where it first matches.
+  const identity = ({ checkout, file }: ValueFile) =>
+    `${checkout.foreign ?? ''} ${file} ${checkout.snapshot.contentId(file)}`
+  const named = new Set(files.filter(({ fromGlob }) => !fromGlob).map(identity))
+  return uniqueBy(
+    files.filter((file) => !file.fromGlob || !named.has(identity(file))),
+    identity,
+  )
+}
+
+/** Argo CD discards `values` when `valuesObject` is set. */
+function addInlineValues({ spec, place: source }: SourceRequest, values: SourceValues): void {
+  const { valuesObject, values: written } = objectAt(spec, 'helm')
+  const text = isObject(valuesObject) ? printYaml(valuesObject) : typeof written === 'string' ? written : ''
+  const place = below(source, 'helm', isObject(valuesObject) ? 'valuesObject' : 'values')
+  if (text === '') return
+  const content = { ...writtenFile(text), role: 'values' as const, origin: { place } }
+  addFlag(values, { flag: '--values' }, content)
+  values.layers.push(documentOf(content))
+  values.home = place
+}
+
+function addParameters({ spec, place: source, variables }: SourceRequest, values: SourceValues): void {
+  const all = listAt(spec, 'helm', 'parameters').map((entry, index) => ({
+    name: scalarText(valueAt(entry, 'name')),
+    text: substitute(scalarText(valueAt(entry, 'value')), variables),
+    forceString: valueAt(entry, 'forceString') === true,
+    place: below(source, 'helm', 'parameters', index),
+  }))
+  for (const forceString of [false, true]) {
+    const byName = new Map(all.filter((one) => one.forceString === forceString).map((one) => [one.name, one]))
+    for (const { name, text, place } of byName.values()) {
+      const content: TreeFile = { ...writtenFile(text), role: 'text', origin: { place: below(place, 'value') } }
+      addFlag(values, { flag: forceString ? '--set-string' : '--set', name }, content)
+      values.parameters.push(parameterLayer(place, name, text, forceString))
+    }
+  }
+}
+
+async function addFileParameters(context: RenderContext, request: SourceRequest, values: SourceValues): Promise<void> {
+  const places = listAt(request.spec, 'helm', 'fileParameters').map((entry, index) => ({
+    name: scalarText(valueAt(entry, 'name')),
+    path: scalarText(valueAt(entry, 'path')),
+    place: below(request.place, 'helm', 'fileParameters', index),
+  }))
+  const resolved = await resolveAll(
+    values,
+    places.map(({ path, place }) => resolveEntry(context, request, path, below(place, 'path'), false)),
+  )
+  for (const [index, { name, place }] of places.entries()) {
+    const [found] = resolved[index] ?? []
+    // Helm would read what follows an `=` as the path of a file, anywhere on this machine.
+    if (/[=,]/.test(name))
+      values.gaps.push({ code: 'unsupported', reason: `the file parameter ${name} has = or , in its name` })
+    else if (found) {
+      const { checkout, file } = found
+      addFlag(values, { flag: '--set-file', name }, checkoutFile(checkout, file, place, 'text'))
+      values.parameters.push(parameterLayer(place, name, checkout.snapshot.text(file), true))
+      values.inputs.push(...inputsOf(checkout, file))
+    }
+  }
+}

@@ -1,0 +1,171 @@
+import { type Place, below } from '../model/document.js'
+import { type JsonObject, objectAt, stringAt } from '../model/json.js'
+import { type RenderedSource, type Rendering, emptyRendering } from '../model/source.js'
+import { Snapshot } from '../repository/snapshot.js'
+import { unique } from '../system/collections.js'
+import { messageOf } from '../system/errors.js'
+import { GapError } from '../system/gap.js'
+import { listOf, nearMiss } from '../system/prose.js'
+import type { Checkout, RenderContext, SourceRequest } from './context.js'
+import { renderDirectory } from './directory/render.js'
+import { withOverrideFiles } from './override-files.js'
+import { failureAt, refFailures, trackingFailures } from './refusals.js'
+import { type SourceType, declaredTypes, sourceType } from './source-type.js'
+import { applicationVariables } from './variables.js'
+
+const PLACEHOLDER = /\{\{|<[^<>]*>|\$[{(A-Z]/
+const NO_FILES: Checkout = { snapshot: Snapshot.of([]) }
+
+/** Renders each source of an Application. It never rejects: whatever goes wrong is a gap or a failure of its source. */
+export function renderSources(context: RenderContext, sources: Place[]): Promise<RenderedSource[]> {
+  return Promise.all(
+    sources.map(async (place) => {
+      const source: RenderedSource = { type: 'directory', place, spec: specOf(place), ...emptyRendering() }
+      try {
+        await renderInto(source, context, sources)
+      } catch (error) {
+        const reason = `driftlint failed while rendering: ${messageOf(error)}`
+        source.gaps.push(error instanceof GapError ? error.gap : { code: 'internal', reason })
+      }
+      const marking = context.standalone ? [] : trackingFailures(source.manifests, context.settings)
+      const failures = [...refFailures(place, sources), ...source.failures, ...marking]
+      return { ...source, failures, inputs: unique(source.inputs) }
+    }),
+  )
+}
+
+async function renderInto(source: RenderedSource, context: RenderContext, siblings: Place[]): Promise<void> {
+  const { place, spec } = source
+  const chart = chartOf(spec)
+  const path = stringAt(spec, 'path')
+  if (!chart && !path) {
+    if (!stringAt(spec, 'ref')) throw new GapError('no-source', 'its source has neither a path nor a chart')
+    source.type = 'ref'
+    return
+  }
+  const unopened: SourceRequest = {
+    place,
+    spec,
+    checkout: NO_FILES,
+    directory: '.',
+    openRef: (name) => openRef(context, siblings, name),
+    variables: applicationVariables(context, spec),
+  }
+  source.type = declaredTypes(spec)[0] ?? (chart ? 'helm' : 'directory')
+  const opened = chart
+    ? await openChart(
+        source,
+        context,
+        { ...unopened, spec: { ...spec, chart: chart.name, repoURL: chart.repository } },
+        chart,
+      )
+    : await openFolder(source, context, unopened)
+  if (!opened) return
+  const request = withOverrideFiles(context, opened, source)
+  source.spec = request.spec
+  const declared = declaredTypes(request.spec)
+  if (declared.length > 1) {
+    const message = `a source can have only one type, but this one sets ${listOf(declared)}`
+    source.failures.push(failureAt('render', below(request.place, ...declared.slice(-1)), message))
+  }
+  if (source.failures.length > 0) return
+  source.type = sourceType(context.settings, request)
+  absorb(source, await render(source.type, context, request))
+}
+
+async function render(type: SourceType, context: RenderContext, request: SourceRequest): Promise<Rendering> {
+  switch (type) {
+    case 'directory':
+      return renderDirectory(context, request)
+    case 'helm':
+      return (await import('./helm/render.js')).renderHelm(context, request)
+    case 'kustomize':
+      return (await import('./kustomize/render.js')).renderKustomize(context, request)
+    case 'plugin':
+      return (await import('./plugin/render.js')).renderPlugin(context, request)
+  }
+}
+
+function specOf({ document, path }: Place): JsonObject {
+  return objectAt(document.data, ...path)
+}
+
+function revisionOf({ targetRevision }: JsonObject): string {
+  return typeof targetRevision === 'string' || typeof targetRevision === 'number' ? String(targetRevision) : ''
+}
+
+interface Chart {
+  repository: string
+  name: string
+  version: string
+}
+
+/** An `oci://` URL names the artifact itself, with or without a `chart` beside it. */
+function chartOf(spec: JsonObject): Chart | undefined {
+  const repository = stringAt(spec, 'repoURL') ?? ''
+  const name = stringAt(spec, 'chart')
+  const version = revisionOf(spec)
+  const [, registry, artifact] = /^(oci:\/\/.+)\/([^/]+)\/?$/.exec(repository) ?? []
+  if (registry && artifact && (!name || name === artifact)) return { repository: registry, name: artifact, version }
+  return name ? { repository, name, version } : undefined
+}
+
+async function openChart(source: RenderedSource, context: RenderContext, request: SourceRequest, chart: Chart) {
+  try {
+    const unresolved = [chart.repository, chart.name].find((text) => PLACEHOLDER.test(text))
+    if (unresolved) throw new GapError('unresolved-parameters', `${unresolved} holds a placeholder`)
+    const { downloadChart } = await import('../fetch/chart.js')
+    const { snapshot, version } = await downloadChart(context.runtime, chart)
+    return { ...request, checkout: { snapshot, foreign: `chart ${chart.name} ${version}` } }
+  } catch (error) {
+    if (!(error instanceof GapError)) throw error
+    source.gaps.push(error.gap)
+    const { describeChart } = await import('./helm/render.js')
+    source.charts.push(...(await describeChart(context, request)))
+    return undefined
+  }
+}
+
+async function openFolder(source: RenderedSource, context: RenderContext, request: SourceRequest) {
+  const { place, spec } = request
+  const path = stringAt(spec, 'path') ?? '.'
+  const url = stringAt(spec, 'repoURL') ?? ''
+  const revision = revisionOf(spec)
+  // Kept if opening throws: the address alone can tell which release of an operator is installed.
+  source.remotes = [{ url, revision, place: below(place, 'repoURL') }]
+  const checkout = await context.openRepository(url, revision, path)
+  const { snapshot, foreign, notices = [] } = checkout
+  if (foreign === undefined) source.remotes = []
+  source.notices.push(...notices.map((notice) => ({ place: below(place, 'targetRevision'), ...notice })))
+
+  const directory = snapshot.resolve(path)
+  if (foreign === undefined) source.directory = directory
+  if (directory !== undefined && snapshot.isDirectory(directory)) return { ...request, checkout, directory }
+  if (PLACEHOLDER.test(path)) throw new GapError('unresolved-parameters', `its path ${path} holds a placeholder`)
+  const submodule = snapshot.submodules.find((folder) => `${directory ?? ''}/`.startsWith(`${folder}/`))
+  if (submodule)
+    throw new GapError('other-repository', `${path} is in the submodule ${submodule}, which is not checked out`)
+  source.failures.push(failureAt('missing', below(place, 'path'), `the path ${path} ${pathFault(checkout, path)}`))
+  return undefined
+}
+
+function pathFault({ snapshot, foreign }: Checkout, path: string): string {
+  if (path.startsWith('/')) return 'is absolute, and Argo CD takes only paths from the root of the repository'
+  if (snapshot.resolve(path) === undefined) return 'leads out of the repository'
+  if (snapshot.isFile(path)) return 'is a file, not a folder'
+  const likely = nearMiss(path, snapshot.directories)
+  return `does not exist in ${foreign ?? 'this repository'}${likely ? ` (the nearest is ${likely})` : ''}`
+}
+
+function openRef(context: RenderContext, sources: Place[], name: string): Promise<Checkout> | undefined {
+  const spec = sources.map(specOf).find(({ ref }) => ref === name)
+  return spec && context.openRepository(stringAt(spec, 'repoURL') ?? '', revisionOf(spec), undefined)
+}
+
+function absorb(source: RenderedSource, rendering: Rendering): void {
+  Object.assign(source, rendering, {
+    remotes: [...source.remotes, ...rendering.remotes],
+    inputs: [...source.inputs, ...rendering.inputs],
+    notices: [...source.notices, ...rendering.notices],
+  })
+}

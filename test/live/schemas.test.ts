@@ -1,0 +1,111 @@
+import fs from 'node:fs'
+import { expect, test } from 'vitest'
+import { impliedApiVersions } from '../../src/live/schemas/api-versions.js'
+import { OPERATORS } from '../../src/live/schemas/operators.js'
+import { Schemas } from '../../src/live/schemas/schemas.js'
+import { tableOf } from '../../src/live/schemas/table.js'
+import { seal, toManifest } from '../../src/model/manifest.js'
+import { emptyRendering } from '../../src/model/source.js'
+import { cartDefinition } from '../support/definitions.js'
+import { container, workload } from '../support/objects.js'
+
+function target({ objects = [], ...rendering }) {
+  const manifests = objects.map((data) => toManifest(seal(data)))
+  return {
+    instance: { settings: { versionIsAssumed: true } },
+    sources: [{ ...emptyRendering(), manifests, ...rendering }],
+  }
+}
+
+const schemasOf = (rendering, assumed = {}) => new Schemas({ targets: [target(rendering)], allTargets: [], assumed })
+const chart = (repository, name, version) => ({ charts: [{ repository, name, version, values: [] }] })
+const remote = (url, revision = undefined) => ({ remotes: [{ url, revision }] })
+const image = (name) => ({ objects: [workload({ containers: [container({ image: name })] })] })
+
+test.each([
+  ['kyverno', '1.12.0', chart('https://kyverno.github.io/kyverno', 'kyverno', '3.2.0')],
+  [
+    'prometheus-operator',
+    '0.77.1',
+    chart('oci://ghcr.io/prometheus-community/charts', 'kube-prometheus-stack', '65.1.0'),
+  ],
+  ['cert-manager', '1.16.2', chart('https://charts.jetstack.io', 'cert-manager', 'v1.16.2')],
+  ['external-secrets', '0.9.20', chart('https://charts.external-secrets.io', 'external-secrets', '~0.9.0')],
+  ['envoy-gateway', '1.4.0', chart('docker.io/envoyproxy', 'gateway-helm', '1.4.0')],
+  ['cert-manager', undefined, chart('https://charts.bitnami.com/bitnami', 'cert-manager', '1.14.0')],
+  ['keda', undefined, chart(undefined, 'keda', '2.14.0')],
+  ['istio', undefined, chart('https://charts.example.com', 'base', '1.24.0')],
+  [
+    'gateway-api',
+    '1.2.1',
+    remote('https://github.com/kubernetes-sigs/gateway-api/releases/download/v1.2.1/standard-install.yaml'),
+  ],
+  ['gateway-api', '1.3.0', remote('https://github.com/kubernetes-sigs/gateway-api.git', 'v1.3.0')],
+  ['gateway-api', undefined, remote('https://github.com/kubernetes-sigs/gateway-api-inference-extension', 'v1.0.0')],
+  [
+    'cloudnative-pg',
+    '1.25.1',
+    remote('https://raw.githubusercontent.com/cloudnative-pg/cloudnative-pg/release-1.25/releases/cnpg-1.25.1.yaml'),
+  ],
+  [
+    'argo-rollouts',
+    undefined,
+    remote('https://github.com/argoproj/argo-rollouts/releases/latest/download/install.yaml'),
+  ],
+  ['argo-rollouts', '1.8.3', image('mirror.example.com:5000/argoproj/argo-rollouts:v1.8.3@sha256:0a')],
+])('%#: finds %s %s', (id, version, rendering) => {
+  expect(schemasOf(rendering).release(id)?.version).toBe(version)
+})
+
+test('knows the scope of built-in kinds, tabled kinds and rendered CRDs', () => {
+  const schemas = schemasOf({ objects: [cartDefinition({}, { scope: 'Cluster' })] })
+  const kinds = [
+    '/Namespace',
+    '/Secret',
+    'cert-manager.io/ClusterIssuer',
+    'postgresql.cnpg.io/Cluster',
+    'shop.example.com/Cart',
+    'a.io/B',
+  ]
+  expect(kinds.filter((key) => schemas.isClusterScoped(...key.split('/')))).toEqual([
+    '/Namespace',
+    'cert-manager.io/ClusterIssuer',
+    'shop.example.com/Cart',
+  ])
+})
+
+test('a list type that differs between recent releases comes with an assumption', () => {
+  const rollout = { group: 'argoproj.io', version: 'v1alpha1', kind: 'Rollout' }
+  const env = ['spec', 'template', 'spec', 'containers', 0, 'env']
+  expect(schemasOf({}).listType({ group: 'apps', version: 'v1', kind: 'Deployment' }, env)).toEqual({ type: 'keyed' })
+  expect(schemasOf({}, { operators: { 'argo-rollouts': '1.8.0' } }).listType(rollout, env)).toEqual({ type: 'atomic' })
+  expect(schemasOf({}).listType(rollout, env)).toEqual({
+    type: 'keyed',
+    assumption: expect.stringContaining('assume.operators.argo-rollouts'),
+  })
+})
+
+test('API versions come from CRDs, operators and the configuration', () => {
+  const targets = [target({ objects: [cartDefinition({})] })]
+  expect(impliedApiVersions(targets, { operators: { 'sealed-secrets': '0.27.0' }, apiVersions: ['a.io/v1'] })).toEqual([
+    'a.io/v1',
+    'bitnami.com/v1alpha1',
+    'bitnami.com/v1alpha1/SealedSecret',
+    'shop.example.com/v1',
+    'shop.example.com/v1/Cart',
+  ])
+})
+
+test.each(OPERATORS)('the table of $id matches its row', ({ id, groups, charts, upstream }) => {
+  const { catalogue } = tableOf(id)
+  expect(catalogue.releases[0]).toBe(upstream.since)
+  expect(new Set(Object.keys(catalogue.kinds).map((key) => key.split('/')[0]))).toEqual(new Set(groups))
+  expect(Object.keys(catalogue.charts)).toEqual(charts.filter(({ versions }) => versions).map(({ name }) => name))
+})
+
+test.each(OPERATORS)('the docs state the releases of $id', ({ id, name }) => {
+  const { catalogue, newest } = tableOf(id)
+  expect(fs.readFileSync('docs/schemas.md', 'utf8')).toContain(
+    `| \`${id}\` | ${name} | ${catalogue.releases[0]} to ${newest} |`,
+  )
+})
