@@ -14,6 +14,18 @@ inputs:
     default: .
   config:
     description: The configuration file. By default, .driftlint.yaml where there is one.
+  extends:
+    description: A shared configuration, which that of the repository adds to.
+  rendered:
+    description: Renders that an earlier step made, as APP=FILE, one a line. FILE may be a folder.
+  clusters:
+    description: A file with the output of argocd cluster list -o json.
+  application-files:
+    description: Files or folders with Applications that live in another repository, one a line.
+  min-severity:
+    description: The least severity to report (error, warning or note).
+  rules:
+    description: Ids or globs of the rules to report, one a line. By default, all.
   values:
     description: Value files for charts that no Application deploys, one a line.
   set:

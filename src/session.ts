@@ -4,24 +4,30 @@ import { discover, discoverStream } from './discover/discover.js'
 import { type Linted, lint } from './lint.js'
 import { OPERATOR_IDS } from './live/schemas/operators.js'
 import type { Strategy } from './model/application.js'
+import type { Severity } from './model/change.js'
 import type { Config } from './repository/config/config.js'
 import { configOf, parseConfig } from './repository/config/load.js'
-import { type OpenRepository, existingPath, openRepository, relativeTo } from './repository/open.js'
+import { type NamedInputOptions, type Side, namedInputs } from './repository/named-inputs.js'
+import { type OpenRepository, existingPath, openRepository } from './repository/open.js'
 import { Snapshot } from './repository/snapshot.js'
-import { contains, namedPath } from './repository/work-tree.js'
-import type { Workspace } from './repository/workspace.js'
+import { namedPath } from './repository/work-tree.js'
+import type { ChartRequest, Workspace } from './repository/workspace.js'
 import { type Runtime, type RuntimeOptions, createRuntime } from './system/runtime.js'
 import { decodeText } from './system/text.js'
 
-export interface SessionOptions extends RuntimeOptions {
-  cwd: string
+export interface SessionOptions extends RuntimeOptions, NamedInputOptions {
   /** Paths on the command line are relative to `cwd`. */
   paths?: string[]
   /** Rendered YAML to lint in place of the repository. */
   stdin?: string
   config?: string
-  values?: string[]
-  set?: string[]
+  /** A configuration that the repository's own adds to. */
+  extends?: string
+  chart?: ChartRequest
+  minSeverity?: Severity
+  rules?: string[]
+  /** `KEY=VALUE`, for keys under `assume`. */
+  assume?: string[]
   baseline?: string
   assumeDiff?: Strategy
   /** The branch that a pull request goes into. */
@@ -34,7 +40,7 @@ export interface Session {
   repository: OpenRepository
   workingTree: () => Promise<Snapshot>
   configOf: (snapshot: Snapshot) => Promise<Config>
-  lint: (snapshot: Snapshot, config?: Config) => Promise<Linted>
+  lint: (snapshot: Snapshot, config?: Config, side?: Side) => Promise<Linted>
 }
 
 export const VOCABULARY = { rules: RULES.map(({ id }) => id), operators: OPERATOR_IDS }
@@ -51,19 +57,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
       : await parseConfig(options.config, decodeText(read(options.config)), VOCABULARY)
   const configFor = (snapshot: Snapshot) => (named ? Promise.resolve(named) : configOf(snapshot, VOCABULARY))
 
-  // The user may name a value file that git ignores or that lies elsewhere; a snapshot gets it under a path of its own.
-  const valueFiles = (options.values ?? []).map((name, index) => {
-    const absolute = existingPath(cwd, name)
-    return [
-      contains(repository.root, absolute) ? relativeTo(repository.root, absolute) : `.driftlint-values/${index + 1}`,
-      read(name),
-    ] as const
-  })
-  const withValueFiles = (snapshot: Snapshot) => {
-    const absent = valueFiles.filter(([file]) => !snapshot.isFile(file))
-    return absent.length > 0 ? snapshot.with(absent) : snapshot
-  }
-  const chartOverrides = { valueFiles: valueFiles.map(([file]) => file), set: options.set ?? [] }
+  const inputs = namedInputs(options, repository.root)
   const discoverAll = stdin === undefined ? discover : (workspace: Workspace) => discoverStream(workspace, stdin)
 
   return {
@@ -77,10 +71,11 @@ export async function openSession(options: SessionOptions): Promise<Session> {
           : Snapshot.of([])
       return stdin === undefined ? snapshot : snapshot.with([['-', stdin]])
     },
-    async lint(snapshot, config) {
-      const workspace = { runtime, repository, paths: repository.paths, chartOverrides }
+    async lint(snapshot, config, side = 'head') {
+      const shown = { minSeverity: options.minSeverity, rules: options.rules }
+      const given = inputs.addedTo(snapshot, config ?? (await configFor(snapshot)), side)
       return lint(
-        { ...workspace, snapshot: withValueFiles(snapshot), config: config ?? (await configFor(snapshot)) },
+        { runtime, repository, paths: repository.paths, chart: options.chart, shown, ...given },
         { discover: discoverAll, assumeDiff },
       )
     },

@@ -9,6 +9,10 @@ import type { Progress } from '../system/runtime.js'
 /** Flags of every command that renders. */
 export interface RenderFlags {
   config?: string
+  extends?: string
+  rendered?: string[]
+  clusters?: string
+  applications?: string[]
   values?: string[]
   set?: string[]
   assumeDiff?: Strategy
@@ -23,6 +27,12 @@ export interface LintFlags extends RenderFlags {
   format: Format
   output?: { format: Format; file: string }[]
   failOn: Severity | 'never'
+  minSeverity?: Severity
+  rule?: string[]
+  quiet?: boolean
+  assume?: string[]
+  repo?: string
+  chartVersion?: string
   requireComplete?: boolean
   app?: string[]
   since?: string
@@ -50,6 +60,10 @@ function collectOutput(value: string, earlier: LintFlags['output'] = []): LintFl
 export function withRenderFlags(command: Command): Command {
   return command
     .option('--config <file>', 'read this configuration in place of .driftlint.yaml')
+    .option('--extends <file>', 'a shared configuration, which that of the repository adds to')
+    .option('--rendered <app=file>', "take this file or folder for the Application's render (repeatable)", collect)
+    .option('--clusters <file>', 'the output of argocd cluster list -o json')
+    .option('--applications <path>', 'Applications that live in another repository (repeatable)', collect)
     .option('-f, --values <file>', 'value file for charts that no Application deploys (repeatable)', collect)
     .option('--set <key=value>', 'value for charts that no Application deploys (repeatable)', collect)
     .addOption(
@@ -75,6 +89,14 @@ export function withLintFlags(command: Command): Command {
         .choices(['error', 'warning', 'note', 'never'])
         .default('error'),
     )
+    .addOption(
+      new Option('--min-severity <severity>', 'the least severity to report').choices(['error', 'warning', 'note']),
+    )
+    .option('--rule <id>', 'report only this rule; an id or a glob (repeatable)', collect)
+    .option('--quiet', 'print as little as possible')
+    .option('--assume <key=value>', 'report what changes if this key under assume had this value (repeatable)', collect)
+    .option('--repo <url>', 'vet the chart of the given name from this chart repository')
+    .option('--chart-version <version>', 'the version or range of the chart to vet')
     .option('--require-complete', 'fail if anything was left unchecked')
     .addOption(new Option('--since <ref>', 'report only what changed since this branch or commit').conflicts('staged'))
     .option('--staged', 'report only what the staged changes cause')
@@ -95,6 +117,10 @@ export function sessionOptions(flags: RenderFlags, progress: Progress): SessionO
   return {
     cwd: process.cwd(),
     config,
+    extends: flags.extends,
+    rendered: flags.rendered,
+    clusters: flags.clusters,
+    applicationFiles: flags.applications,
     values,
     set,
     assumeDiff,

@@ -14,7 +14,7 @@ import { type LintFlags, sessionOptions } from './flags.js'
 import { print, tell, wantsColour, withProgress } from './terminal.js'
 
 export async function lintCommand(paths: string[], flags: LintFlags): Promise<number> {
-  const { app: applications, baseline, updateBaseline, fix, dryRun, verbose } = flags
+  const { app: applications, baseline, updateBaseline, fix, dryRun, minSeverity, rule: rules, assume } = flags
   if (updateBaseline && baseline === undefined) throw new UsageError('--update-baseline needs --baseline FILE')
   if (dryRun && !fix) throw new UsageError('--dry-run needs --fix')
   const outputs = (flags.output ?? []).map(({ format, file }) => ({ format, file: namedPath(process.cwd(), file) }))
@@ -25,6 +25,9 @@ export async function lintCommand(paths: string[], flags: LintFlags): Promise<nu
       ...sessionOptions(flags, progress),
       ...input,
       applications,
+      minSeverity,
+      rules,
+      assume,
       since,
       staged,
       baseline,
@@ -35,20 +38,24 @@ export async function lintCommand(paths: string[], flags: LintFlags): Promise<nu
   )
   for (const { format, file } of outputs) {
     fs.mkdirSync(path.dirname(file), { recursive: true })
-    fs.writeFileSync(file, await formatReport(format, reportFor(format, checked), { colour: false, verbose }))
+    fs.writeFileSync(
+      file,
+      await formatReport(format, reportFor(format, checked), { colour: false, ...detailOf(flags) }),
+    )
   }
   await printReport(checked, flags)
   return exitCodeFor(checked.report, { failOn: flags.failOn, requireComplete: flags.requireComplete ?? false })
 }
 
-async function printReport(checked: Checked, { format, verbose }: LintFlags): Promise<void> {
+async function printReport(checked: Checked, flags: LintFlags): Promise<void> {
+  const { format } = flags
   const { applied = [], patch } = checked.report
   const printsPatch = patch !== undefined && format === 'text'
   // The time is for a person watching; a piped report is the same bytes on every run.
   const seconds = process.stdout.isTTY ? process.uptime() : undefined
   const report = await formatReport(format, reportFor(format, checked), {
     colour: wantsColour() && !printsPatch,
-    verbose,
+    ...detailOf(flags),
     seconds,
   })
   if (printsPatch) process.stderr.write(report)
@@ -61,6 +68,8 @@ async function printReport(checked: Checked, { format, verbose }: LintFlags): Pr
   await print(printsPatch ? patch.split('\r\n').map(printable).join('\r\n') : report)
 }
 
+const detailOf = ({ verbose, quiet }: LintFlags) => ({ verbose, quiet })
+
 /** Code scanning and Code Quality take whatever a report lacks for fixed, so theirs always cover the whole repository. */
 function reportFor(format: Format, { report, whole }: Checked) {
   return format === 'sarif' || format === 'gitlab' ? whole : report
@@ -68,8 +77,16 @@ function reportFor(format: Format, { report, whole }: Checked) {
 
 async function inputOf(
   paths: string[],
-  { since, staged, fix }: LintFlags,
-): Promise<Pick<CheckOptions, 'paths' | 'stdin'>> {
+  { since, staged, fix, repo, chartVersion }: LintFlags,
+): Promise<Pick<CheckOptions, 'paths' | 'stdin' | 'chart'>> {
+  if (repo !== undefined || paths.some((each) => /^oci:\/\/|\.tgz$/.test(each))) {
+    const [reference, ...others] = paths
+    if (reference === undefined) throw new UsageError("--repo needs the chart's name: driftlint CHART --repo URL")
+    if (others.length > 0 || since !== undefined || staged || fix)
+      throw new UsageError('a chart is vetted by itself, without other paths, --since, --staged or --fix')
+    return { chart: { reference, repo, version: chartVersion } }
+  }
+  if (chartVersion !== undefined) throw new UsageError('--chart-version needs --repo or an oci:// address')
   if (!paths.includes('-')) return { paths }
   if (paths.length > 1 || since !== undefined || staged || fix)
     throw new UsageError('- cannot be combined with other paths, --since, --staged or --fix')

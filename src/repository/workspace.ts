@@ -1,3 +1,4 @@
+import type { Severity } from '../model/change.js'
 import type { Runtime } from '../system/runtime.js'
 import type { Config } from './config/config.js'
 import type { Snapshot } from './snapshot.js'
@@ -12,6 +13,21 @@ export interface Workspace {
   chartOverrides: { valueFiles: string[]; set: string[] }
   /** Paths that the user named. Each is linted by itself if no Application deploys it. */
   paths: string[]
+  /** `--rendered`: the file or folder of the snapshot that stands for each Application's render. */
+  rendered?: { application: string; path: string }[]
+  /** The output of `argocd cluster list -o json`. It may hold credentials. */
+  clusterList?: { name: string; bytes: Buffer }
+  /** A chart to vet in place of the repository. */
+  chart?: ChartRequest
+  /** `--min-severity` and `--rule`, whose ids may be globs. */
+  shown?: { minSeverity?: Severity; rules?: string[] }
+}
+
+export interface ChartRequest {
+  /** The path of an archive, an `oci://` address, or a name in `repo`. */
+  reference: string
+  repo?: string
+  version?: string
 }
 
 /** The checkout that driftlint runs in. */

@@ -67,6 +67,16 @@ export interface Config {
   roots: ConfiguredRoot[]
   assume: Assumptions
   clusters: ConfiguredCluster[]
+  /** `clusters`, where it is the path of a file and not a list. */
+  clustersFile?: string
+  /** Files or folders of Applications that live in another repository, those of `--applications` included. */
+  applications: string[]
+  /** Files or folders of CustomResourceDefinitions. */
+  crds: string[]
+  /** The source type that each plugin is treated as. */
+  plugins: Record<string, 'helm' | 'kustomize' | 'directory'>
+  baseline?: string
+  failOn?: Severity | 'never'
   /** Sample parameters for generators that need an outside service, by the set's name. */
   applicationSets: Record<string, { parameters: JsonObject[] }>
   controllers: ControllerRow[]
@@ -83,6 +93,9 @@ export function defaultConfig(): Config {
     roots: [],
     assume: {},
     clusters: [],
+    applications: [],
+    crds: [],
+    plugins: {},
     applicationSets: {},
     controllers: [],
   }

@@ -32,7 +32,8 @@ export async function parseConfig(file: string, text: string, vocabulary: Vocabu
     aliases: stringsAt(data, 'repository', 'aliases'),
     branches: stringsAt(data, 'repository', 'branches'),
   }
-  return { ...defaultConfig(), ...(data as Partial<Config>), repository, document }
+  const clusters = typeof data.clusters === 'string' ? { clusters: [], clustersFile: data.clusters } : {}
+  return { ...defaultConfig(), ...(data as Partial<Config>), ...clusters, repository, document }
 }
 
 /** A section whose entries are all commented out reads as null, and YAML 1.1 reads a bare `off` as false. */

@@ -64,6 +64,9 @@ export function configSchema(vocabulary: Vocabulary) {
       'The format of this file.',
     ),
     root: optional(z.boolean(), 'Treat this folder as the root of a repository of its own.'),
+    extends: optional(text, 'Path of a configuration that this one adds to.'),
+    baseline: optional(text, 'Path of a file of known findings, which are not reported.'),
+    failOn: optional(z.enum(['error', 'warning', 'note', 'never']), 'The least severity that fails a run.'),
     exclude: optional(texts, 'Globs of paths in which nothing is looked for and nothing is reported.'),
     rules: optional(byName(vocabulary.rules, z.enum(['error', 'warning', 'note', 'off'])), 'A severity for each rule.'),
     suppress: optional(z.array(suppression), 'Findings to leave out. Every key that an entry gives must match.'),
@@ -85,7 +88,16 @@ export function configSchema(vocabulary: Vocabulary) {
       }),
       'What to take as true of Argo CD and every cluster.',
     ),
-    clusters: optional(z.array(cluster), 'Destination clusters that have no Secret in the repository.'),
+    clusters: optional(
+      z.union([z.array(cluster), text]),
+      'Clusters that have no Secret in the repository, or the path of the output of argocd cluster list -o json.',
+    ),
+    applications: optional(texts, 'Files or folders with Applications that live in another repository.'),
+    crds: optional(texts, 'Files or folders with CustomResourceDefinitions that the repository does not deploy.'),
+    plugins: optional(
+      z.record(z.string(), z.enum(['helm', 'kustomize', 'directory'])),
+      'The source type to treat each plugin as, where its definition is elsewhere.',
+    ),
     applicationSets: optional(
       z.record(z.string(), z.strictObject({ parameters: z.array(anyMap) })),
       "Sample parameters for generators that need an outside service, by the ApplicationSet's name.",

@@ -29,6 +29,11 @@ function explain(issue: z.core.$ZodIssue, data: JsonObject, jsonSchema: JsonObje
       message: `unknown key "${key}"${name && ` in ${name}`}${valid.length > 0 ? `; did you mean "${closest(key, valid)}"?` : ''}`,
     }))
   }
+  if (issue.code === 'invalid_union') {
+    // The alternative of the value's own type says what is wrong inside it.
+    const inner = issue.errors.find((issues) => issues.every((each) => each.path.length > 0))
+    if (inner) return inner.flatMap((each) => explain({ ...each, path: [...path, ...each.path] }, data, jsonSchema))
+  }
   if (valueAt(data, ...path) === undefined) return [{ path, message: `${name} is required` }]
   if (issue.message !== 'Invalid input') return [{ path, message: `${name}: ${issue.message}` }]
   if (issue.code === 'invalid_value') {
@@ -42,7 +47,10 @@ function explain(issue: z.core.$ZodIssue, data: JsonObject, jsonSchema: JsonObje
 function keysAt(jsonSchema: JsonObject, path: Path): string[] {
   const schema = path.reduce<Json | undefined>(
     (node, step) =>
-      valueAt(node, 'properties', step) ?? valueAt(node, 'items') ?? valueAt(node, 'additionalProperties'),
+      valueAt(node, 'properties', step) ??
+      valueAt(node, 'items') ??
+      valueAt(node, 'anyOf', 0, 'items') ??
+      valueAt(node, 'additionalProperties'),
     jsonSchema,
   )
   return Object.keys(objectAt(schema, 'properties'))
