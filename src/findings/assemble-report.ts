@@ -1,7 +1,7 @@
 import { type StrategyChoice, strategyOf } from '../live/handling.js'
 import type { Strategy } from '../model/application.js'
 import { type Location, tracePlace } from '../model/document.js'
-import type { Diagnostic, Finding, Report, TargetSummary } from '../model/report.js'
+import type { Diagnostic, Finding, Report, TargetSummary, UncheckedFile } from '../model/report.js'
 import type { Notice } from '../model/source.js'
 import { type Target, gapsOf, statusOf } from '../model/target.js'
 import { ASSUMED_KUBERNETES } from '../model/version.js'
@@ -16,6 +16,7 @@ export interface ReportParts {
   diagnostics: readonly Diagnostic[]
   suppressed: number
   comparison?: Report['comparison']
+  uncheckedFiles?: readonly UncheckedFile[]
 }
 
 export function assembleReport(
@@ -23,7 +24,7 @@ export function assembleReport(
   { config, repository }: Workspace,
   forced: Strategy | undefined,
 ): Report {
-  const { targets, findings, diagnostics, suppressed, comparison } = parts
+  const { targets, findings, diagnostics, suppressed, comparison, uncheckedFiles = [] } = parts
   const summaries = (wanted: readonly Target[]) =>
     wanted
       .map((target) => summarize(target, { forced, fallback: config.assume.diffStrategy }))
@@ -40,6 +41,7 @@ export function assembleReport(
       location: diagnostic.location && prefixed(diagnostic.location, prefix),
     })),
     suppressed,
+    uncheckedFiles: uncheckedFiles.length > 0 ? uncheckedFiles.map((one) => prefixed(one, prefix)) : undefined,
     comparison: comparison && {
       ...comparison,
       fixed: comparison.fixed.map((finding) => fromTopLevel(finding, prefix)),

@@ -3,7 +3,7 @@ import path from 'node:path'
 import type { Linted, Relint } from '../lint.js'
 import type { Report } from '../model/report.js'
 import type { Snapshot } from '../repository/snapshot.js'
-import { writeAtomically } from '../system/atomic-write.js'
+import { writeTogether } from '../system/atomic-write.js'
 import { unique } from '../system/collections.js'
 import { UsageError } from '../system/errors.js'
 import { unifiedPatch } from './patch.js'
@@ -49,7 +49,6 @@ function writeFixes(root: string, files: readonly string[], before: Snapshot, af
       throw new UsageError(
         `nothing was fixed, because ${file} on disk is not what was linted; stage or save it, and run again`,
       )
-    fs.accessSync(path.dirname(absolute), fs.constants.W_OK)
   }
-  for (const file of files) writeAtomically(path.join(root, file), after.read(file))
+  writeTogether(files.map((file) => [path.join(root, file), after.read(file)] as const))
 }

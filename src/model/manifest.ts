@@ -1,6 +1,6 @@
 import { digest } from '../system/digest.js'
 import type { Document } from './document.js'
-import { type Json, type JsonObject, type Path, isEmpty, isObject, stringAt, valueAt } from './json.js'
+import { type Json, type JsonObject, type Path, isEmpty, isObject, objectAt, stringAt } from './json.js'
 
 /** A rendered object as plain data, fit for the cache: Secret values are already masked. */
 export interface SealedObject {
@@ -9,6 +9,11 @@ export interface SealedObject {
   bytes: number
   /** Tells whether a Secret's values changed. Never shown. */
   secretDigest?: string
+  /**
+   * For each key of a Secret, a hash of the bytes that the cluster would hold. Never shown. The cache encrypts it under
+   * a hash of the inputs, so only someone who has the value can read it there.
+   */
+  keyDigests?: Record<string, string>
 }
 
 /** A Kubernetes object as it was rendered. Absent names are empty strings. */
@@ -28,31 +33,82 @@ export const MASK = '++++++++'
 
 // The clusters generator and AppProject checks read these, and they are addresses, not credentials.
 const PUBLIC_CLUSTER_KEYS = ['name', 'server', 'project', 'namespaces']
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
+
+/** The fields of a Secret that hold no value of it. Any other may: a misspelt `stringData` holds secrets all the same. */
+export const PUBLIC_SECRET_FIELDS = ['apiVersion', 'kind', 'metadata', 'type', 'immutable']
+export const METADATA_FIELDS = (
+  'name generateName namespace labels annotations finalizers ownerReferences uid resourceVersion generation ' +
+  'creationTimestamp deletionTimestamp deletionGracePeriodSeconds managedFields selfLink'
+).split(' ')
 
 export function isSecret(data: JsonObject): boolean {
   return data.kind === 'Secret' && (data.apiVersion ?? 'v1') === 'v1'
 }
 
-/** Every rendered object passes through here first, so no later stage can leak a Secret's values. */
+/**
+ * A Secret, or what was meant as one: in the core group, only ConfigMaps have `data` too. A custom resource of that
+ * name has a group with a dot, and a `spec`.
+ */
+export function holdsSecretValues(data: JsonObject): boolean {
+  const [kind = '', apiVersion = ''] = [stringAt(data, 'kind'), stringAt(data, 'apiVersion')]
+  if (/^secrets?(?:list)?$/i.test(kind.trim())) return !('spec' in data && apiVersion.includes('.'))
+  return ('data' in data || 'stringData' in data) && !apiVersion.includes('/') && kind !== 'ConfigMap'
+}
+
+/** Every object, rendered or live, passes through here first, so no later stage can leak a Secret's values. */
 export function seal(data: JsonObject): SealedObject {
   const bytes = Buffer.byteLength(JSON.stringify(data))
-  if (!isSecret(data)) return { data, bytes }
-  const isCluster = stringAt(data, 'metadata', 'labels', 'argocd.argoproj.io/secret-type') === 'cluster'
-  const mask = (value: Json): Json => (isEmpty(value) ? value : MASK)
-  const maskEntry = ([key, value]: [string, Json]): [string, Json] => [
-    key,
-    isCluster && PUBLIC_CLUSTER_KEYS.includes(key) ? value : mask(value),
-  ]
-  const masked = structuredClone(data)
-  for (const [field, values] of Object.entries(masked)) {
-    // A misspelt `stringData` holds secrets all the same.
-    if (['apiVersion', 'kind', 'metadata', 'type', 'immutable'].includes(field)) continue
-    masked[field] = isObject(values) ? Object.fromEntries(Object.entries(values).map(maskEntry)) : mask(values)
+  if (holdsSecretValues(data)) {
+    const secretDigest = digest(data.data, data.stringData)
+    return { data: maskedSecret(data), bytes, secretDigest, keyDigests: keyDigestsOf(data) }
   }
-  const annotations = valueAt(masked, 'metadata', 'annotations')
-  const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration'
-  if (isObject(annotations) && lastApplied in annotations) annotations[lastApplied] = MASK
-  return { data: masked, bytes, secretDigest: digest(data.data, data.stringData) }
+  const { stringData } = data
+  return { data: stringData === undefined ? data : { ...data, ...maskedSecret({ stringData }) }, bytes }
+}
+
+function maskedSecret(secret: JsonObject): JsonObject {
+  const isCluster = stringAt(secret, 'metadata', 'labels', 'argocd.argoproj.io/secret-type') === 'cluster'
+  const mask = (value: Json): Json => (isEmpty(value) ? value : MASK)
+  const maskValues = (values: Json) =>
+    mapValues(values, (value, key) => (isCluster && PUBLIC_CLUSTER_KEYS.includes(key) ? value : mask(value))) ??
+    mask(values)
+  // Wrong indentation puts the data anywhere in the metadata.
+  const maskMetadata = (value: Json, field: string): Json => {
+    if (!METADATA_FIELDS.includes(field)) return maskValues(value)
+    if (field !== 'labels' && field !== 'annotations') return value
+    return mapValues(value, (text, key) => (isObject(text) || key === LAST_APPLIED ? maskValues(text) : text)) ?? value
+  }
+  const maskField = (value: Json, field: string): Json => {
+    if (field === 'metadata') return mapValues(value, maskMetadata) ?? mask(value)
+    return PUBLIC_SECRET_FIELDS.includes(field) ? value : maskValues(value)
+  }
+  return mapValues(secret, maskField) ?? {}
+}
+
+function mapValues(map: Json, change: (value: Json, key: string) => Json): JsonObject | undefined {
+  if (!isObject(map)) return undefined
+  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]))
+}
+
+function keyDigestsOf(secret: JsonObject): Record<string, string> {
+  const digests = (field: string, encoding: BufferEncoding) =>
+    Object.entries(objectAt(secret, field)).flatMap(([key, value]): [string, string][] => {
+      const text = typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '')
+      // Argo CD prints plus signs for a value, and those say nothing about it.
+      return /^\++$/.test(text) ? [] : [[key, valueDigest(Buffer.from(text, encoding))]]
+    })
+  return Object.fromEntries([...digests('data', 'base64'), ...digests('stringData', 'utf8')])
+}
+
+export function valueDigest(value: Buffer): string {
+  return digest('secret value', value.toString('base64'))
+}
+
+/** Whether two Secrets hold the same under a key; `undefined` where one lacks the key or came with it masked. */
+export function sameSecretValue(left: SealedObject, right: SealedObject, key: string): boolean | undefined {
+  const [one, other] = [left, right].map(({ keyDigests }) => stringAt(keyDigests, key))
+  return one === undefined || other === undefined ? undefined : one === other
 }
 
 export function toManifest(sealed: SealedObject, trace: Document['trace']): Manifest {

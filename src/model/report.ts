@@ -71,6 +71,13 @@ export interface TargetSummary {
   objects: number
 }
 
+/** A file that may be deployed, was not read, and is no Application's gap. */
+export interface UncheckedFile {
+  file: string
+  reasonCode: ReasonCode
+  reason: string
+}
+
 export interface Diagnostic {
   level: 'warning' | 'info'
   message: string
@@ -95,6 +102,11 @@ export interface Report {
   findings: Finding[]
   diagnostics: Diagnostic[]
   suppressed: number
+  uncheckedFiles?: UncheckedFile[]
+  /** Set by `--rule`. */
+  onlyRules?: string[]
+  /** Set by `--min-severity`: the causes that it hides. They still count for `--fail-on`. */
+  hidden?: Partial<Record<Severity, number>>
   /** Set by `--since` and `--staged`. The two lists above then hold only what the change affects. */
   comparison?: { base: string; fixed: Finding[]; unchanged: number; unaffected: number }
   /** Set by `--fix`: what was changed, or with `--dry-run` would be. */

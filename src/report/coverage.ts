@@ -7,8 +7,22 @@ export function targetsOf(report: Report): TargetSummary[] {
   return [...report.applications, ...report.standalone]
 }
 
+/** Templates, and folders that nothing deploys. They are known not to matter, so they are no unchecked work. */
+const SET_ASIDE: readonly (string | undefined)[] = ['scaffold', 'leftover']
+
+export function isSetAside({ reasonCode }: TargetSummary): boolean {
+  return SET_ASIDE.includes(reasonCode)
+}
+
+/** Those with an input that was not read, or that was guessed. */
 export function incompleteTargets(report: Report): TargetSummary[] {
-  return targetsOf(report).filter(({ status }) => status !== 'checked')
+  return targetsOf(report).filter(
+    (target) => !isSetAside(target) && (target.status !== 'checked' || target.guess !== undefined),
+  )
+}
+
+export function isComplete(report: Report): boolean {
+  return incompleteTargets(report).length === 0 && report.uncheckedFiles === undefined
 }
 
 /** Targets that a fault of the moment, or one of ours, left unchecked. Their findings are missing, not gone. */
@@ -34,24 +48,36 @@ interface GapGroup {
   reasons: { reason: string; names: string[] }[]
 }
 
-export function statusInWords({ status }: TargetSummary): string {
-  return status.replace('-', ' ')
+export function statusInWords({ status, guess }: TargetSummary): string {
+  return status === 'checked' && guess !== undefined ? 'checked on a guess' : status.replace('-', ' ')
 }
 
 export function gapGroups(report: Report): GapGroup[] {
   const nameOf = targetNamer(report)
   const groups = groupBy(incompleteTargets(report), ({ status, reasonCode }) => `${status} ${reasonCode ?? ''}`)
-  return [...groups.values()]
+  const files = [...groupBy(report.uncheckedFiles ?? [], ({ reasonCode }) => reasonCode)].map(([code, alike]) => ({
+    status: `${alike.length > 1 ? 'files' : 'file'} not checked`,
+    code,
+    count: alike.length,
+    reasons: [...groupBy(alike, ({ reason }) => reason)].map(([reason, sharing]) => ({
+      reason,
+      names: sharing.map(({ file }) => file),
+    })),
+  }))
+  const ofTargets = [...groups.values()]
     .map((targets) => ({
       status: statusInWords(targets[0]),
       code: targets[0].reasonCode,
       count: targets.length,
-      reasons: [...groupBy(targets, ({ reason }) => reason ?? 'no reason is known')].map(([reason, sharing]) => ({
-        reason,
-        names: sharing.map(({ id, name }) => nameOf(id) ?? name),
-      })),
+      reasons: [...groupBy(targets, ({ reason, guess }) => reason ?? guess ?? 'no reason is known')].map(
+        ([reason, sharing]) => ({
+          reason,
+          names: sharing.map(({ id, name }) => nameOf(id) ?? name),
+        }),
+      ),
     }))
     .sort((left, right) => right.count - left.count)
+  return [...ofTargets, ...files]
 }
 
 /** A line per reason: `shop and vault (not checked): chart vault 0.31.0 is not cached`. */

@@ -1,7 +1,7 @@
 import type { Severity } from '../model/change.js'
 import type { Report } from '../model/report.js'
 import { SEVERITIES } from './causes.js'
-import { incompleteTargets, targetsOf } from './coverage.js'
+import { isComplete, targetsOf } from './coverage.js'
 
 export interface FailurePolicy {
   failOn: Severity | 'never'
@@ -15,7 +15,8 @@ export function exitCodeFor(report: Report, { failOn, requireComplete }: Failure
 
   const failing = failOn === 'never' ? [] : SEVERITIES.slice(0, SEVERITIES.indexOf(failOn) + 1)
   if (report.findings.some(({ severity }) => failing.includes(severity))) return 1
-  if (requireComplete && incompleteTargets(report).length > 0) return 1
+  if (failing.some((severity) => report.hidden?.[severity])) return 1
+  if (requireComplete && !isComplete(report)) return 1
 
   // A change to an Application that can never be checked, such as one with a plugin, must not block every commit.
   return report.comparison === undefined && targets.every(({ status }) => status === 'not-checked') ? 2 : 0

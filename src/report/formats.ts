@@ -25,4 +25,6 @@ export interface FormatOptions {
   seconds?: number
   /** Fold and cut nothing. */
   verbose?: boolean
+  /** A line for each entry and the closing line; nothing at all for a clean and complete run. Text only. */
+  quiet?: boolean
 }

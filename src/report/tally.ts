@@ -30,10 +30,12 @@ export function tally(report: Report, causes: readonly Cause[]): string {
   const loud = unfolded(causes, false)
   const notes = causes.length - loud.length
   const gaps = [...groupBy(incompleteTargets(report), statusInWords)].sort()
+  const files = report.uncheckedFiles?.length
   const counts: (readonly [number | undefined, string])[] = [
     [notes, notes === 1 ? 'note' : 'notes'],
     [comparison && causesOf(report, comparison.fixed).length, 'fixed'],
     ...gaps.map(([status, targets]) => [targets.length, status] as const),
+    [files, `${files === 1 ? 'file' : 'files'} not checked`],
     [comparison?.unchanged, 'from before the change'],
     [baseline?.matched, 'in the baseline'],
     [suppressed, 'suppressed'],
