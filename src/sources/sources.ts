@@ -6,12 +6,10 @@ import { unique } from '../system/collections.js'
 import { messageOf } from '../system/errors.js'
 import { GapError } from '../system/gap.js'
 import { listOf, nearMiss } from '../system/prose.js'
-import type { Checkout, RenderContext, SourceRequest } from './context.js'
+import { type Checkout, type RenderContext, type SourceRequest, applicationVariables } from './context.js'
 import { renderDirectory } from './directory/render.js'
-import { withOverrideFiles } from './override-files.js'
 import { failureAt, refFailures, trackingFailures } from './refusals.js'
-import { type SourceType, declaredTypes, sourceType } from './source-type.js'
-import { applicationVariables } from './variables.js'
+import { type SourceType, declaredTypes, sourceType, withOverrideFiles } from './source-type.js'
 
 const PLACEHOLDER = /\{\{|<[^<>]*>|\$[{(A-Z]/
 const NO_FILES: Checkout = { snapshot: Snapshot.of([]) }

@@ -1,9 +1,11 @@
-import type { Document, Location, Trace } from '../model/document.js'
+import { type Document, type Location, type Place, type Trace, tracePlace } from '../model/document.js'
 import { type JsonObject, type Path, isObject } from '../model/json.js'
 import { type Manifest, seal, toManifest, unwrapList } from '../model/manifest.js'
 import { once } from '../system/collections.js'
 import { LIMITS } from '../system/limits.js'
+import { splitLines } from '../system/text.js'
 import { type DocumentText, type ParsedDocument, parseDocuments } from '../yaml/parse.js'
+import type { Checkout } from './context.js'
 
 /** The span between two offsets of a text that starts on `firstLine`, cut at the end of its own first line. */
 export function locationAt(file: string, text: string, start: number, end: number, firstLine = 1): Location {
@@ -39,4 +41,24 @@ export function manifestsIn(file: string, document: ParsedDocument): Manifest[] 
   return unwrapList(document.value).map(({ data, prefix }) =>
     toManifest(seal(data), (path) => trace([...prefix, ...path])),
   )
+}
+
+/**
+ * Makes traces into a checkout fit to report. One into foreign files moves to the line that pulls them in, and keeps
+ * its own line as `upstream`. `quote` is off where that line may hold a Secret's value.
+ */
+export function tracedFrom(
+  checkout: Checkout,
+  pullsIn: Place,
+  trace: Document['trace'],
+  quote = true,
+): Document['trace'] {
+  const { foreign, snapshot } = checkout
+  if (foreign === undefined) return trace
+  return async (path) => {
+    const { file, line, column, endColumn } = (await trace(path)).location
+    const { location } = await tracePlace(pullsIn)
+    const text = quote ? splitLines(snapshot.text(file))[line - 1] : undefined
+    return { location, upstream: { package: foreign, file, line, column, endColumn, text } }
+  }
 }

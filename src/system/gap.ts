@@ -9,6 +9,8 @@ export type ReasonCode =
   | 'jsonnet'
   | 'encrypted'
   | 'no-source'
+  | 'scaffold'
+  | 'leftover'
   | 'other-repository'
   | 'unresolved-parameters'
   | 'render-failed'

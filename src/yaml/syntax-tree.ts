@@ -1,5 +1,5 @@
 import { type Document, type ScalarTag, parseDocument } from 'yaml'
-import { GO_FALSE, GO_INTEGER, GO_TRUE, parseGoInteger } from './scalars.js'
+import { GO_FALSE, GO_INTEGER, GO_TRUE, parseGoInteger } from './load.js'
 
 const goTags: ScalarTag[] = [
   { tag: 'tag:yaml.org,2002:bool', default: true, test: GO_TRUE, resolve: () => true },

@@ -5,8 +5,7 @@ import { messageOf } from '../../system/errors.js'
 import { GapError } from '../../system/gap.js'
 import type { Runtime } from '../../system/runtime.js'
 import { programsOnPath } from '../../system/search-path.js'
-import { inspectTool, programsInCache } from './installed.js'
-import { RELEASES, type Release, type Tool, type ToolName, majorOf } from './releases.js'
+import { RELEASES, type Release, type Tool, type ToolName, inspectTool, majorOf, programsInCache } from './installed.js'
 
 const RETRY_INSTALL_AFTER_MS = 24 * 60 * 60 * 1000
 

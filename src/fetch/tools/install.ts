@@ -9,8 +9,7 @@ import { executableName, isExecutable, programsOnPath, withTrustedPath } from '.
 import { readArchive } from '../archive.js'
 import { allowedHosts, parseUrl, requireAllowed } from '../hosts.js'
 import { httpGet } from '../http.js'
-import { addToCache, sha256 } from './installed.js'
-import { PLATFORM, type Release, type Tool, officialArchive } from './releases.js'
+import { PLATFORM, type Release, type Tool, addToCache, officialArchive, sha256 } from './installed.js'
 
 /** Installs into the cache: from conda-forge where a client for it is on PATH, else from the official archive. */
 export async function installRelease(runtime: Runtime, release: Release): Promise<Tool> {

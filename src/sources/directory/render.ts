@@ -9,9 +9,9 @@ import type { Snapshot } from '../../repository/snapshot.js'
 import { compareText } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
 import type { RenderContext, SourceRequest } from '../context.js'
-import { tracedFrom } from '../foreign.js'
 import { type ManifestFile, faultTracer, objectTracer, readManifestFile } from '../manifest-file.js'
 import { isEnabled } from '../source-type.js'
+import { tracedFrom } from '../trace-file.js'
 
 /** Reads a folder of plain manifests as `findManifests` in Argo CD's reposerver/repository/repository.go does. */
 export async function renderDirectory(context: RenderContext, request: SourceRequest): Promise<Rendering> {

@@ -6,11 +6,9 @@ import { unique, uniqueBy } from '../../system/collections.js'
 import { decodeText } from '../../system/text.js'
 import type { Checkout, RenderContext } from '../context.js'
 import { failureAt } from '../refusals.js'
-import { type Node, chartTree, scopedValues } from './chart-tree.js'
-import { loadChart, refusedRules } from './chart.js'
-import { needsBuild, rangeOf } from './dependencies.js'
-import { chartFile, inputsOf, roleOf } from './files.js'
-import { mentionsIn } from './mentions.js'
+import { mentionsIn } from './capabilities.js'
+import { type ChartNode, chartTree, needsBuild, rangeOf, scopedValues } from './chart-tree.js'
+import { chartFile, inputsOf, loadChart, refusedRules, roleOf } from './chart.js'
 import { type Assembly, type TreeFile, writtenFile } from './trace/tree.js'
 
 const ADAPTED = new Map([
@@ -68,7 +66,7 @@ export async function assembleChart(context: RenderContext, request: AssemblyReq
   }
 }
 
-function useOf({ chart, dependency, version, layers, prefix, place }: Node, request: AssemblyRequest): ChartUse {
+function useOf({ chart, dependency, version, layers, prefix, place }: ChartNode, request: AssemblyRequest): ChartUse {
   return {
     name: chart?.name ?? dependency?.name ?? '',
     version: (chart?.version ?? version) || undefined,
@@ -84,7 +82,7 @@ function useOf({ chart, dependency, version, layers, prefix, place }: Node, requ
 }
 
 /** Helm renders nothing until charts/ holds every name that the top chart lists. */
-function placeholders(nodes: readonly Node[]): [string, TreeFile][] {
+function placeholders(nodes: readonly ChartNode[]): [string, TreeFile][] {
   const direct = nodes.filter(({ prefix }) => prefix.length === 1)
   return direct.flatMap(({ dependency, version: wanted, folder }): [string, TreeFile][] => {
     if (!dependency || direct.some(({ chart }) => chart?.name === dependency.name)) return []
@@ -94,7 +92,7 @@ function placeholders(nodes: readonly Node[]): [string, TreeFile][] {
 }
 
 /** Files that only `.Files` could read are left out unless something mentions it, so an edit to one costs no render. */
-async function layOut(context: RenderContext, nodes: readonly Node[], valueFiles: readonly TreeFile[]) {
+async function layOut(context: RenderContext, nodes: readonly ChartNode[], valueFiles: readonly TreeFile[]) {
   const files = new Map<string, TreeFile>()
   const inputs: string[] = []
   const placed = uniqueBy(nodes, ({ folder }) => folder).flatMap(({ chart, folder, place }) =>

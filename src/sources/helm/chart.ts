@@ -1,6 +1,7 @@
 import { posix } from 'node:path'
+import type { Place } from '../../model/document.js'
 import { type Json, type JsonObject, listAt, stringsAt, valueAt } from '../../model/json.js'
-import { pathGlob } from '../../model/path-glob.js'
+import { pathGlob } from '../../model/glob.js'
 import type { Snapshot } from '../../repository/snapshot.js'
 import { groupBy, memoized } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
@@ -9,7 +10,7 @@ import type { Runtime } from '../../system/runtime.js'
 import { splitLines } from '../../system/text.js'
 import { parseObject } from '../../yaml/parse.js'
 import type { Checkout } from '../context.js'
-import { type TreeFile, textOf } from './trace/tree.js'
+import { type Origin, type TreeFile, textOf } from './trace/tree.js'
 
 export interface Dependency {
   name: string
@@ -173,4 +174,38 @@ function helmIgnore(text: string): (path: string) => boolean {
 export function refusedRules(file: TreeFile): TreeFile {
   const refused = () => splitLines(textOf(file)).filter((line) => line.includes('**'))
   return { ...file, read: () => Buffer.from(refused().join('\n')) }
+}
+
+const NEVER_EXECUTED =
+  /^(?:crds\/|charts\/|(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.schema\.json|\.helmignore)$)/
+
+/** A file of a checkout. If that is foreign, its lines are reported at `pullsIn`. */
+export function checkoutFile(
+  { snapshot, foreign }: Checkout,
+  file: string,
+  pullsIn: Place,
+  role?: TreeFile['role'],
+): TreeFile & { origin: Origin } {
+  const real = snapshot.resolve(file) ?? file
+  return {
+    id: snapshot.contentId(file),
+    read: () => snapshot.read(file),
+    role,
+    origin: { file: real, ...(foreign !== undefined && { foreign: { name: foreign, place: pullsIn } }) },
+  }
+}
+
+export function roleOf(name: string): TreeFile['role'] {
+  if (name.startsWith('templates/')) return 'template'
+  if (name === 'values.yaml') return 'values'
+  return NEVER_EXECUTED.test(name) ? undefined : 'text'
+}
+
+export function chartFile({ checkout, directory }: Chart, name: string, pullsIn: Place) {
+  return checkoutFile(checkout, posix.join(directory, name), pullsIn, roleOf(name))
+}
+
+/** What a change to the snapshot under test must touch to change this file: its path, and the target of a link. */
+export function inputsOf({ snapshot, foreign }: Checkout, file: string): string[] {
+  return foreign === undefined ? [file, snapshot.resolve(file) ?? file] : []
 }

@@ -7,9 +7,8 @@ import type { RenderContext, SourceRequest } from '../context.js'
 import { runRenderer } from '../run-renderer.js'
 import { askedApiVersions } from './capabilities.js'
 import { textAt } from './chart.js'
-import { escapeValue, toAssignments } from './parameters.js'
 import { type Assembly, type TreeJob, writtenFile } from './trace/tree.js'
-import type { SourceValues, ValuesFlag } from './values.js'
+import { type SourceValues, type ValuesFlag, escapeValue, toAssignments } from './values.js'
 
 /** Holds values that are tried out on top of the source's own. */
 const TRIAL = 'values/trial'

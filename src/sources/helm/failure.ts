@@ -3,12 +3,11 @@ import type { RenderFailure } from '../../model/source.js'
 import type { Gap } from '../../system/gap.js'
 import { splitLines } from '../../system/text.js'
 import type { RenderContext } from '../context.js'
-import { type ErrorPlace, isSyntaxError, placesIn } from './trace/error-places.js'
 import { includeGraph } from './trace/includes.js'
 import { influencesOn } from './trace/influences.js'
 import { traceSpan } from './trace/origin.js'
 import { actionsOf } from './trace/template.js'
-import { type TreeJob, settingOf, textOf } from './trace/tree.js'
+import { type ErrorPlace, type TreeJob, isSyntaxError, placesIn, settingOf, textOf } from './trace/tree.js'
 
 const LONGEST_MESSAGE = 1000
 

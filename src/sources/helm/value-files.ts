@@ -1,13 +1,12 @@
 import { posix } from 'node:path'
 import type { Place } from '../../model/document.js'
-import { pathGlob } from '../../model/path-glob.js'
+import { pathGlob } from '../../model/glob.js'
 import type { RenderFailure } from '../../model/source.js'
 import { Snapshot } from '../../repository/snapshot.js'
 import { GapError } from '../../system/gap.js'
 import { nearMiss } from '../../system/prose.js'
-import type { Checkout, RenderContext, SourceRequest } from '../context.js'
+import { type Checkout, type RenderContext, type SourceRequest, substitute } from '../context.js'
 import { failureAt } from '../refusals.js'
-import { substitute } from '../variables.js'
 
 export interface ValueFile {
   checkout: Checkout

@@ -1,14 +1,22 @@
-import { type Document, type Place, below, placeIn } from '../../model/document.js'
-import { type Json, isObject, listAt, objectAt, valueAt } from '../../model/json.js'
+import { type Document, type Place, below, placeIn, tracePlace } from '../../model/document.js'
+import {
+  type Json,
+  type JsonObject,
+  type Path,
+  isObject,
+  listAt,
+  objectAt,
+  valueAt,
+  withValue,
+} from '../../model/json.js'
 import type { RenderFailure } from '../../model/source.js'
 import { isAtLeast } from '../../model/version.js'
 import { uniqueBy } from '../../system/collections.js'
 import { type Gap, GapError } from '../../system/gap.js'
+import { LIMITS } from '../../system/limits.js'
 import { printYaml } from '../../yaml/print.js'
-import type { RenderContext, SourceRequest } from '../context.js'
-import { substitute } from '../variables.js'
-import { checkoutFile, inputsOf } from './files.js'
-import { parameterLayer } from './parameters.js'
+import { type RenderContext, type SourceRequest, substitute } from '../context.js'
+import { checkoutFile, inputsOf } from './chart.js'
 import { documentOf } from './trace/origin.js'
 import { type TreeFile, writtenFile } from './trace/tree.js'
 import { EntryError, type ValueFile, resolveEntry } from './value-files.js'
@@ -156,4 +164,60 @@ async function addFileParameters(context: RenderContext, request: SourceRequest,
       values.inputs.push(...inputsOf(checkout, file))
     }
   }
+}
+
+/** helm/helm pkg/strvals/parser.go */
+const MAX_INDEX = 65536
+
+/** Argo CD escapes commas, except in what looks like a list (argo-cd util/helm/cmd.go, cleanSetParameters). */
+export function escapeValue(value: string): string {
+  return value.startsWith('{') && value.endsWith('}') ? value : value.replace(/(?<!\\),/g, '\\,')
+}
+
+/** The path that a name such as `ingress.hosts[0].annotations.a\.b` sets. */
+export function parameterPath(name: string): Path {
+  return [...name.matchAll(/\[(\d+)\]|((?:\\.|[^.[\\])+)/gs)].map(([, index, key = '']) =>
+    index === undefined ? key.replace(/\\(.)/gs, '$1') : Number(index),
+  )
+}
+
+/** How `--set` types its text: `1.5` and `007` stay strings. */
+function typed(text: string, forceString: boolean): Json {
+  if (text.startsWith('{') && text.endsWith('}'))
+    return text
+      .slice(1, -1)
+      .split(/(?<!\\),/)
+      .map((item) => typed(item, forceString))
+  const plain = text.replace(/\\(.)/gs, '$1')
+  if (forceString) return plain
+  if (/^(?:true|false)$/i.test(plain)) return plain.toLowerCase() === 'true'
+  if (/^null$/i.test(plain)) return null
+  return /^(?:0|[-+]?[1-9]\d{0,17})$/.test(plain) ? Number(plain) : plain
+}
+
+/** One parameter as a layer of values. Its `value` can be edited only as the string that it is. */
+function parameterLayer(place: Place, name: string, text: string, forceString: boolean): Document {
+  const path = parameterPath(name)
+  const value = typed(text, forceString)
+  // Helm refuses such a name, and says why.
+  const isSane = path.length <= LIMITS.yamlDepth && path.every((step) => typeof step === 'string' || step <= MAX_INDEX)
+  return {
+    data: isSane ? withValue({}, path, value) : {},
+    async trace(wanted) {
+      const { anchor, ...trace } = await tracePlace(below(place, 'value'))
+      return { ...trace, ...(wanted.length === path.length && typeof value === 'string' && { anchor }) }
+    },
+  }
+}
+
+/** Scalars in maps as one argument of `--set`. */
+export function toAssignments(values: JsonObject, prefix = ''): string {
+  const escape = (text: string) => text.replace(/[\\.,=[{]/g, '\\$&')
+  return Object.entries(values)
+    .map(([key, value]) =>
+      isObject(value)
+        ? toAssignments(value, `${prefix}${escape(key)}.`)
+        : `${prefix}${escape(key)}=${escape(typeof value === 'string' ? value : JSON.stringify(value))}`,
+    )
+    .join(',')
 }

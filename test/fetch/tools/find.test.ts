@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { findTool, helmMajorFor } from '../../../src/fetch/tools/find.js'
-import { PLATFORM, RELEASES, officialArchive } from '../../../src/fetch/tools/releases.js'
+import { PLATFORM, RELEASES, officialArchive } from '../../../src/fetch/tools/installed.js'
 import { archiveOf, filesBelow, gapOf, machine, passMinutes, serve } from '../../support/downloads.js'
 import { temporaryFolder, write } from '../../support/repository.js'
 

@@ -1,9 +1,10 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { restoreText, rewriteFiles } from '../../../src/sources/helm/trace/baseline.js'
 import { maskActions } from '../../../src/sources/helm/trace/outline.js'
-import { restoreText, rewriteFiles } from '../../../src/sources/helm/trace/rewrite.js'
 import { findSites } from '../../../src/sources/helm/trace/sites.js'
-import { guardsOf, parseTemplate, scanActions } from '../../../src/sources/helm/trace/template.js'
+import { scanActions } from '../../../src/sources/go-template.js'
+import { guardsOf, parseTemplate } from '../../../src/sources/helm/trace/template.js'
 import { writtenFile } from '../../../src/sources/helm/trace/tree.js'
 
 const SEEDED = { seed: 1, numRuns: 300 }

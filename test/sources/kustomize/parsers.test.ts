@@ -1,11 +1,10 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { matchesGlob } from '../../../src/model/glob.js'
 import { Snapshot } from '../../../src/repository/snapshot.js'
 import { FIELDS } from '../../../src/sources/kustomize/kustomization.js'
 import { splitImage } from '../../../src/sources/kustomize/load/overrides.js'
 import { parseRemoteBase, referencedPaths } from '../../../src/sources/kustomize/references.js'
-import { globFor, identityOf, selects } from '../../../src/sources/kustomize/trace/selector.js'
+import { identityOf, selects } from '../../../src/sources/kustomize/trace/selector.js'
 import { printYaml } from '../../../src/yaml/print.js'
 import { deployment, renderSource } from '../../support/sources.js'
 
@@ -53,7 +52,7 @@ test('an image is taken apart as it was put together', () => {
   fc.assert(property, seeded)
 })
 
-test("a target's glob matches all that its regular expression does", () => {
+test('a target selects by its regular expression, and by the whole name', () => {
   const piece = fc.constantFrom(
     'a',
     'b',
@@ -72,7 +71,8 @@ test("a target's glob matches all that its regular expression does", () => {
   const text = fc.string({ unit: fc.constantFrom('a', 'b', '-', '.'), maxLength: 4 })
   const property = fc.property(fc.array(piece, { maxLength: 4 }), text, (pieces, name) => {
     const expression = pieces.join('')
-    return !new RegExp(`^(?:${expression})$`).test(name) || matchesGlob(globFor(expression), name)
+    const object = identityOf({ metadata: { name } })
+    return !expression || selects({ name: expression }, object) === new RegExp(`^(?:${expression})$`).test(name)
   })
   fc.assert(property, { ...seeded, numRuns: 3000 })
 })

@@ -163,3 +163,14 @@ secretGenerator:
   expect(await traced(db, 'data')).toBe('shop/kustomization.yaml:10')
   expect(await traced(db, 'metadata', 'annotations', 'patch')).toBe('shop/kustomization.yaml:14 yaml')
 })
+
+test('a patch is blamed only for the objects that its regular expression selects', async () => {
+  const patch = '[{op: replace, path: /spec/replicas, value: 7}]'
+  const { manifests } = await renderSource({
+    'shop/kustomization.yaml': `resources: [api.yaml, one.yaml]\npatches:\n  - target: {name: "web-[0-9]+"}\n    patch: "${patch}"\n`,
+    'shop/api.yaml': deployment('web-api'),
+    'shop/one.yaml': deployment('web-1'),
+  })
+  const lines = manifests.map(async (each) => `${each.name} ${lineOf(await each.trace(['spec', 'replicas']))}`)
+  expect(await Promise.all(lines)).toEqual(['web-1 shop/kustomization.yaml:4', 'web-api shop/api.yaml:6'])
+})

@@ -1,18 +1,18 @@
 import { type Json, isObject } from '../../../model/json.js'
-import { memoized } from '../../../system/collections.js'
+import { groupBy, memoized } from '../../../system/collections.js'
 import { LEDGER_KEY, type Pinning, ledgerFiles, readLedger, standInFiles, unrecordedSite } from './ledger.js'
-import { REWRITTEN, holdsEncoded, restoreText, rewriteFiles } from './rewrite.js'
 import type { Output, Render } from './session.js'
-import type { Site } from './sites.js'
-import type { TreeJob } from './tree.js'
+import type { CallSite } from './sites.js'
+import { STAND_INS } from './stand-ins.js'
+import { type Tree, type TreeJob, textOf } from './tree.js'
 
-export type RenderPinned = (pinning?: Pinning, changes?: Iterable<readonly [string, string]>) => Promise<Output>
+type RenderPinned = (pinning?: Pinning, changes?: Iterable<readonly [string, string]>) => Promise<Output>
 
 /** The render with every site on its first variant, which is the one that all rules see. */
 export interface Baseline {
   output: Output
   /** The sites that stay rewritten. */
-  sites: readonly Site[]
+  sites: readonly CallSite[]
   /** The sites that ran, each with the templates that ran it. */
   executed: Map<number, string[]>
   /** Renders under the same conditions, so that only the pinning makes a difference. */
@@ -20,7 +20,7 @@ export interface Baseline {
 }
 
 /** Renders with stand-ins in the place of these sites. */
-export function pinned(job: TreeJob, render: Render, sites: readonly Site[], withLedger = false): RenderPinned {
+export function pinned(job: TreeJob, render: Render, sites: readonly CallSite[], withLedger = false): RenderPinned {
   const fixed = [...rewriteFiles(job.files, sites), ...(withLedger ? ledgerFiles(job) : [])]
   const inert = sites.filter((site) => site.inert)
   const restored = new WeakMap<object, Json>()
@@ -39,7 +39,7 @@ export function pinned(job: TreeJob, render: Render, sites: readonly Site[], wit
 export async function findBaseline(
   job: TreeJob,
   plain: Render,
-  sites: readonly Site[],
+  sites: readonly CallSite[],
   withLedger = true,
 ): Promise<Baseline | undefined> {
   const render = pinned(job, plain, sites, withLedger)
@@ -61,4 +61,78 @@ export async function findBaseline(
   const harmless = sites.filter((site) => !site.inert || executed.has(site.id) || !holdsEncoded(text, site))
   if (harmless.length < sites.length) return findBaseline(job, plain, harmless, withLedger)
   return { output, sites, executed, render }
+}
+
+/**
+ * `F a b` becomes `list ID $ a b | include (print ID)`. That works as any stage of a pipeline, keeps the line numbers,
+ * and has no quotes, so it is as good inside a string.
+ */
+function replacement({ id, function: name, bare }: CallSite): { opening: string; closing: string } {
+  const restore = STAND_INS.get(name)?.restore
+  const closing = ` | include (print ${id})${restore ? ` | ${restore}` : ''}`
+  return bare ? { opening: `(list ${id} $`, closing: `${closing})` } : { opening: `list ${id} $`, closing }
+}
+
+export interface Edit {
+  start: number
+  end: number
+  text: string
+}
+
+/** Edits at one offset keep their order. */
+export function applyEdits(text: string, edits: readonly Edit[]): string {
+  let done = 0
+  const parts = edits
+    .toSorted((left, right) => left.start - right.start)
+    .map(({ start, end, text: inserted }) => {
+      const kept = text.slice(done, start)
+      done = end
+      return kept + inserted
+    })
+  return parts.join('') + text.slice(done)
+}
+
+/** The edits that make one file's sites call their stand-ins. Inner calls close before the calls around them. */
+export function siteEdits(sites: readonly CallSite[]): Edit[] {
+  return sites.toReversed().flatMap((site) => {
+    const { opening, closing } = replacement(site)
+    return [
+      { start: site.start, end: site.start + site.function.length, text: opening },
+      { start: site.end, end: site.end, text: closing },
+    ]
+  })
+}
+
+export function rewriteFiles(files: Tree, sites: readonly CallSite[]): [string, string][] {
+  return [...groupBy(sites, ({ file }) => file)].map(([file, own]) => [
+    file,
+    applyEdits(textOf(files.get(file)), siteEdits(own)),
+  ])
+}
+
+/** The part that all site ids share. Text without it holds nothing rewritten. */
+const REWRITTEN = '7351'
+
+// `toYaml` may have folded the text at any space.
+const loosely = (text: string) => new RegExp(text.replace(/[$()|]/g, '\\$&').replaceAll(' ', '(?:\\s|\\\\n)+'), 'g')
+
+/** Undoes the rewriting in text that reached the output without being executed. */
+export function restoreText(value: Json, sites: readonly CallSite[]): Json {
+  const restore = (text: string) =>
+    (text.includes(REWRITTEN) ? sites : [])
+      .filter(({ id }) => text.includes(String(id)))
+      .reduce((restored, site) => {
+        const { opening, closing } = replacement(site)
+        return restored.replace(loosely(opening), site.function).replace(loosely(closing), '')
+      }, text)
+  if (typeof value === 'string') return restore(value)
+  if (Array.isArray(value)) return value.map((item) => restoreText(item, sites))
+  if (!isObject(value)) return value
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [restore(key), restoreText(child, sites)]))
+}
+
+/** Whether output holds a site's rewritten text in base64, at any of the three alignments. */
+function holdsEncoded(output: string, site: CallSite): boolean {
+  const { opening } = replacement(site)
+  return [0, 1, 2].some((skip) => output.includes(Buffer.from(opening.slice(skip, skip + 12)).toString('base64')))
 }

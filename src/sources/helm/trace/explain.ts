@@ -7,7 +7,7 @@ import { influencesOn } from './influences.js'
 import { type Span, pathOfText } from './origin.js'
 import { referencesIn } from './references.js'
 import type { Emitted } from './session.js'
-import { type Site, findSites } from './sites.js'
+import { type CallSite, findSites } from './sites.js'
 import { STAND_INS } from './stand-ins.js'
 import { EXPENDABLE, likelySwitches } from './switches.js'
 import { actionsOf, guardsOf } from './template.js'
@@ -15,7 +15,7 @@ import { type Template, type TreeJob, templateAt, templateNamed, textOf } from '
 import { type Variation, mergeDifferences } from './vary.js'
 
 export interface StoredCall {
-  site: Site
+  site: CallSite
   /** Index of the top chart that ran it. */
   chart: number
   reaches: StoredReach[]
@@ -63,9 +63,9 @@ function runnersOf(job: TreeJob, { site, templates }: Executed): Template[] {
   return unique(chain.map(bodyOf)).flatMap((body) => (job.files.has(body) ? (templateAt(job, body) ?? []) : []))
 }
 
-const holds = (action: Span, site: Site) => action.start <= site.start && site.start < action.end
+const holds = (action: Span, site: CallSite) => action.start <= site.start && site.start < action.end
 
-const isAmong = (actions: readonly Located[], site: Site) =>
+const isAmong = (actions: readonly Located[], site: CallSite) =>
   actions.some(({ file, action }) => file === site.file && holds(action, site))
 
 function explainCall(
@@ -110,7 +110,7 @@ function templateOf(job: TreeJob, { source, data }: Emitted, runners: readonly T
 }
 
 /** The chain from the first of these templates that leads to the site. A value can also be left for another to read. */
-function chainFrom(job: TreeJob, site: Site, templates: readonly string[]): Located[] {
+function chainFrom(job: TreeJob, site: CallSite, templates: readonly string[]): Located[] {
   const graph = includeGraph(job.files)
   const file = job.files.get(site.file)
   const action = actionsOf(file).find((one) => holds(one, site))
@@ -122,7 +122,7 @@ function chainFrom(job: TreeJob, site: Site, templates: readonly string[]): Loca
 }
 
 /** The actions that read the value, or name the file, that holds a site. */
-function readersOf(job: TreeJob, site: Site, templates: readonly string[]): Located[] {
+function readersOf(job: TreeJob, site: CallSite, templates: readonly string[]): Located[] {
   const graph = includeGraph(job.files)
   const file = job.files.get(site.file)
   const dotted = file?.role === 'values' ? `.${pathOfText(textOf(file), site.start).join('.')}.` : ''

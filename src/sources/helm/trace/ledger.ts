@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import { type JsonObject, objectAt } from '../../../model/json.js'
-import type { Site } from './sites.js'
+import type { CallSite } from './sites.js'
 import { LAYOUT_TEMPLATE, STAND_INS, TIME_LAYOUT } from './stand-ins.js'
 import type { TreeJob } from './tree.js'
 
@@ -58,7 +58,7 @@ export interface Pinning {
 }
 
 /** The one file in each top chart that defines all stand-ins. */
-export function standInFiles({ charts }: TreeJob, sites: readonly Site[], pinning: Pinning): [string, string][] {
+export function standInFiles({ charts }: TreeJob, sites: readonly CallSite[], pinning: Pinning): [string, string][] {
   const text = RECORD + sites.map((site) => defineStandIn(site, pinning)).join('\n')
   return charts.map(({ folder }) => [`${folder}/templates/_driftlint.tpl`, text])
 }
@@ -69,7 +69,7 @@ const TYPE_CHECKS: Record<string, (argument: string) => string> = {
   i: (argument) => `{{ $_ := untilStep ${argument} 0 0 }}`,
 }
 
-function defineStandIn(site: Site, { variants, armed }: Pinning): string {
+function defineStandIn(site: CallSite, { variants, armed }: Pinning): string {
   const standIn = STAND_INS.get(site.function)
   if (!standIn) return ''
   const { family, signature, when = 'true' } = standIn

@@ -2,16 +2,14 @@ import { type Json, type JsonObject, type Path, isObject, valueAt } from '../../
 import { groupBy } from '../../../system/collections.js'
 import { parseObject } from '../../../yaml/parse.js'
 import { printYaml } from '../../../yaml/print.js'
-import { pinned } from './baseline.js'
+import { type Edit, applyEdits, pinned, siteEdits } from './baseline.js'
 import { pairObjects } from './compare.js'
 import { emittedOf } from './confirm.js'
-import { spotsAt } from './descend.js'
 import type { Rendered } from './outcome.js'
 import { maskActions, outlinesOf } from './outline.js'
-import { type Found, type Wanted, readFrom } from './read-template.js'
-import { type Edit, applyEdits, siteEdits } from './rewrite.js'
+import { type Found, type Wanted, readFrom, spotsAt } from './read-template.js'
 import { type Render, inSession } from './session.js'
-import { type Site, findSites } from './sites.js'
+import { type CallSite, findSites } from './sites.js'
 import { actionsOf } from './template.js'
 import { type Tree, type TreeFile, type TreeJob, templateAt, templateNamed, textOf } from './tree.js'
 
@@ -124,7 +122,7 @@ class Markers {
   /** Files come in the order of their precedence, so of two markers in one map the later has won. */
   constructor(
     files: Tree,
-    sites: readonly Site[],
+    sites: readonly CallSite[],
     private readonly keys: ReadonlySet<string>,
     withValues: boolean,
   ) {

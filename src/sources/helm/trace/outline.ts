@@ -2,7 +2,7 @@ import type { Document } from 'yaml'
 import { memoized, once } from '../../../system/collections.js'
 import { splitDocuments } from '../../../yaml/parse.js'
 import { parseSyntaxTree } from '../../../yaml/syntax-tree.js'
-import { applyEdits } from './rewrite.js'
+import { applyEdits } from './baseline.js'
 import { type Action, KEYWORDS, actionsOf, assignedBy, wordAt } from './template.js'
 import { type TreeFile, textOf } from './tree.js'
 

@@ -1,6 +1,7 @@
 import type { Path } from '../../../model/json.js'
+import type { Token } from '../../go-template.js'
 import { type IncludeGraph, type Located, bodyOf } from './includes.js'
-import { type Token, assignedBy, guardsOf, signAt, wordAt } from './template.js'
+import { assignedBy, guardsOf, signAt, wordAt } from './template.js'
 
 /** A token that stands for a path in `.Values`. */
 export interface Reference {

@@ -5,10 +5,9 @@ import { LIMITS } from '../../../system/limits.js'
 import { listOf } from '../../../system/prose.js'
 import type { Runtime } from '../../../system/runtime.js'
 import { callsOf } from './calls.js'
-import { isSyntaxError, placesIn } from './error-places.js'
 import { fieldTracer } from './fields.js'
 import { type Rendered, renderOnce } from './outcome.js'
-import { type TreeJob, writtenFile } from './tree.js'
+import { type TreeJob, isSyntaxError, placesIn, writtenFile } from './tree.js'
 
 export interface TreeResult {
   manifests: Manifest[]

@@ -1,6 +1,7 @@
 import { memoized } from '../../../system/collections.js'
+import { type Token, scanActions } from '../../go-template.js'
 import { STAND_INS } from './stand-ins.js'
-import { type Token, actionsOf, callersOf, commandEnd, scanActions, signAt, wordAt } from './template.js'
+import { actionsOf, callersOf, commandEnd, signAt, wordAt } from './template.js'
 import { type Tree, type TreeFile, textOf } from './tree.js'
 
 /** Where a text calls a function that has a stand-in. */
@@ -15,7 +16,7 @@ interface Call {
   inert: boolean
 }
 
-export interface Site extends Call {
+export interface CallSite extends Call {
   /** Also the name of its stand-in's template. */
   id: number
   /** In the tree. */
@@ -32,7 +33,7 @@ const KEEPS_ORDER = new Set(['uniq', 'mustUniq', 'compact', 'toStrings'])
 const scanned = new Map<string, { calls: Call[]; usesTpl: boolean; mayEscape: boolean }>()
 
 /** The calls in a tree whose result may vary, and whether there may be others that no scan can see. */
-export function findSites(files: Tree): { sites: Site[]; mayEscape: boolean } {
+export function findSites(files: Tree): { sites: CallSite[]; mayEscape: boolean } {
   const withRole = [...files].filter(([, { role }]) => role)
   const usesTpl = withRole.some(([, file]) => file.role === 'template' && scan(file).usesTpl)
   const reachable = withRole.filter(([, { role }]) => usesTpl || role === 'template')

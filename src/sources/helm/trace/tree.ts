@@ -27,7 +27,7 @@ export interface TreeFile {
 export type Tree = ReadonlyMap<string, TreeFile>
 
 /** A chart or subchart under one of its names. */
-export interface Scope {
+interface Scope {
   /** As in `# Source:` comments and Helm's errors: `shop/charts/cache`. */
   name: string
   folder: string
@@ -122,4 +122,24 @@ export function settingOf(layers: readonly Layer[], path: Path) {
 /** Where a path in a template's `.Values` lies in the values of the top chart. */
 export function topPath({ prefix }: Scope, path: Path): Path {
   return path[0] === 'global' ? path : [...prefix, ...path]
+}
+
+export interface ErrorPlace extends Template {
+  line?: number
+  column?: number
+}
+
+/** The templates that an error of Helm names: the one being rendered first, then those that it included. */
+export function placesIn(job: TreeJob, error: string): ErrorPlace[] {
+  return [...error.matchAll(/([^\s("]+\/(?:templates|crds)\/[^:"\n]+):(\d+)?(?::(\d+))?/g)].flatMap(
+    ([, name, line, column]) => {
+      const template = templateNamed(job, name)
+      return template ? [{ ...template, line: Number(line) || undefined, column: Number(column) || undefined }] : []
+    },
+  )
+}
+
+/** The template's text is at fault, whatever the values are. */
+export function isSyntaxError(error: string): boolean {
+  return /\bparse error (?:at|in) /.test(error)
 }

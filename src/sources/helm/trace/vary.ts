@@ -5,7 +5,7 @@ import type { Gap } from '../../../system/gap.js'
 import { type Baseline, findBaseline } from './baseline.js'
 import { type Difference, compareOutputs, identityOf, stableName } from './compare.js'
 import type { Emitted, Output, Render } from './session.js'
-import { type Site, findSites } from './sites.js'
+import { type CallSite, findSites } from './sites.js'
 import { STAND_INS } from './stand-ins.js'
 import type { TreeJob } from './tree.js'
 
@@ -13,7 +13,7 @@ import type { TreeJob } from './tree.js'
 export interface Variation {
   objects: Emitted[]
   /** The sites that ran, and what changes with each. */
-  executed: { site: Site; templates: string[]; differences: Difference[] }[]
+  executed: { site: CallSite; templates: string[]; differences: Difference[] }[]
   /** What differs between two equal renders, by no call that was found. */
   untraced: Difference[]
   /** Whether the objects were rendered with stand-ins. */
@@ -65,7 +65,7 @@ async function varyEach(baseline: Baseline, mayEscape: boolean): Promise<Variati
   return mayEscape || allChangeOneField(variation) ? withUntraced(variation, await baseline.render()) : variation
 }
 
-async function differencesWith(baseline: Baseline, sites: readonly Site[], variant = 1) {
+async function differencesWith(baseline: Baseline, sites: readonly CallSite[], variant = 1) {
   const { objects, error } = await baseline.render({ variants: new Map(sites.map(({ id }) => [id, variant])) })
   return error === undefined ? compareOutputs(baseline.output.objects, objects) : undefined
 }

@@ -4,8 +4,8 @@ import { MASK, unwrapList } from '../../../model/manifest.js'
 import type { Runtime } from '../../../system/runtime.js'
 import { splitLines } from '../../../system/text.js'
 import { parseDocuments } from '../../../yaml/parse.js'
-import { tracedFrom } from '../../foreign.js'
 import { faultTracer, readManifestFile } from '../../manifest-file.js'
+import { tracedFrom } from '../../trace-file.js'
 import {
   type Directive,
   type InputFile,

@@ -7,7 +7,7 @@ import { printYaml } from '../../../yaml/print.js'
 import { type TreeFile, writtenFile } from '../../helm/trace/tree.js'
 import { FIELDS, SINGLE_FIELDS } from '../kustomization.js'
 import { type Directive, type InputFile, type Layer, type Located, filesOf, layersOf, stepsOf } from '../layer.js'
-import type { Action } from '../trace/action.js'
+import type { Action } from '../trace/actions.js'
 import type { Plan } from '../trace/history.js'
 
 type Files = Map<string, TreeFile>

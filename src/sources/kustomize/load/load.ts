@@ -8,8 +8,7 @@ import { parseDocuments } from '../../../yaml/parse.js'
 import { FIELDS, type Field, SINGLE_FIELDS, withCanonicalKeys } from '../kustomization.js'
 import type { Directive, Layer, Located, Step } from '../layer.js'
 import { fileReferences, isInline } from '../references.js'
-import { type Loading, Refusal, isWithin } from './loading.js'
-import { documentsIn, openKustomization, yamlFault } from './open.js'
+import { type Loading, Refusal, documentsIn, isWithin, openKustomization, yamlFault } from './loading.js'
 
 const BUILT_IN_KINDS =
   /^(?:(?:ConfigMap|Secret|IAMPolicy)Generator|(?:Annotations|Hash|ImageTag|Label|Namespace|Patch|PatchJson6902|PatchStrategicMerge|Prefix|PrefixSuffix|Suffix|Replacement|ReplicaCount|ValueAdd)Transformer)$/

@@ -12,8 +12,7 @@ import {
 } from '../../../model/json.js'
 import { startsWith } from '../../../model/path.js'
 import { compareText, uniqueBy } from '../../../system/collections.js'
-import type { SourceRequest } from '../../context.js'
-import { substitute } from '../../variables.js'
+import { type SourceRequest, substitute } from '../../context.js'
 import { Refusal } from './loading.js'
 
 const TARGET_KEYS = ['group', 'version', 'kind', 'name', 'namespace', 'labelSelector', 'annotationSelector']

@@ -1,14 +1,33 @@
 import { type Place, below, placeIn, valueOf } from '../../../model/document.js'
-import { listAt, objectAt, stringAt, valueAt } from '../../../model/json.js'
+import { type Path, listAt, objectAt, stringAt, valueAt } from '../../../model/json.js'
+import type { Manifest } from '../../../model/manifest.js'
 import { expandPattern, toPointer } from '../../../model/path.js'
 import { memoized } from '../../../system/collections.js'
 import type { Directive } from '../layer.js'
-import { documentsIn } from '../load/open.js'
-import type { Action } from './action.js'
+import { documentsIn } from '../load/loading.js'
+import type { Author } from './authors.js'
 import { generatedBy, isGenerator } from './generators.js'
 import { fragmentOf, patchActions } from './patches.js'
 import { type Identity, currentId, identityOf, isSameObject, renamed, selects } from './selector.js'
 import { fieldPathAuthor, imageAuthor, namespaceAuthor, pairsAuthor, replicasAuthor } from './transformers.js'
+
+/**
+ * One thing that a directive does to the objects that it meets. Kustomize does the real work; this is known only
+ * well enough to trace a field, and to tell what cannot run while a part is missing.
+ */
+export interface Action {
+  place: Place
+  appliesTo(object: Identity): boolean
+  authors: Author[]
+  /** The object afterwards; `undefined` if it is deleted. */
+  change?(object: Identity): Identity | undefined
+  /** The build fails if this meets no object. */
+  needsMatch?: boolean
+  /** For one document of a patch: where its directive names or holds the patch, and the document's text. */
+  part?: { at: Path; text: string }
+  /** What it says about an object that could not be had. */
+  fragment?(): Manifest | undefined
+}
 
 const SCALED_KINDS = ['Deployment', 'ReplicationController', 'ReplicaSet', 'StatefulSet']
 const NEVER_RENAMED = ['CustomResourceDefinition', 'APIService', 'Namespace']

@@ -16,8 +16,8 @@ import { expandPattern, pointerSteps, toPointer } from '../../../model/path.js'
 import { LIMITS } from '../../../system/limits.js'
 import { parseDocuments } from '../../../yaml/parse.js'
 import type { Directive } from '../layer.js'
-import { documentsIn } from '../load/open.js'
-import type { Action } from './action.js'
+import { documentsIn } from '../load/loading.js'
+import type { Action } from './actions.js'
 import {
   type Author,
   type Written,

@@ -1,4 +1,4 @@
-import { matchesGlob } from '../../../model/glob.js'
+import { matchesWhole } from '../../../model/go-regexp.js'
 import { type Json, type JsonObject, objectAt, stringAt } from '../../../model/json.js'
 import { matchesSelector } from '../../../model/label-selector.js'
 import { splitApiVersion } from '../../../model/manifest.js'
@@ -45,7 +45,7 @@ export function isSameObject(wanted: Identity, object: Identity): boolean {
 export function selects(target: Json, object: Identity): boolean {
   const fits = (key: string, ...texts: string[]) => {
     const pattern = stringAt(target, key)
-    return !pattern || texts.some((text) => matchesGlob(globFor(pattern), text))
+    return !pattern || texts.some((text) => matchesWhole(pattern, text))
   }
   const { group, version } = splitApiVersion(object.apiVersion)
   return (
@@ -57,22 +57,6 @@ export function selects(target: Json, object: Identity): boolean {
     matchesSelector(parseSelector(stringAt(target, 'labelSelector')), object.labels) &&
     matchesSelector(parseSelector(stringAt(target, 'annotationSelector')), object.annotations)
   )
-}
-
-/**
- * Targets are regular expressions, and one from a pull request could stall JavaScript's engine. A glob says the same
- * for the usual ones and matches more for the rest, which can only move a trace.
- */
-export function globFor(expression: string): string {
-  if (/^[\w-]*$/.test(expression)) return expression
-  const token = /(\\.|\[[^\]]{0,999}\]|\(\?:|.)([*+?]|\{[\d,]+\})?/gs
-  const glob = expression.replace(token, (_, atom: string, repeat?: string) => {
-    if (atom === ')') return repeat ? ',}*' : '}'
-    if (repeat) return '*'
-    if (atom === '.' || /^(?:\[|\\[dDwWsS])/.test(atom)) return '?'
-    return { '(': '{', '(?:': '{', '|': ',', '^': '', $: '' }[atom] ?? atom
-  })
-  return `{${glob}}`
 }
 
 function parseSelector(text = ''): JsonObject {
