@@ -1,4 +1,3 @@
-import fs from 'node:fs'
 import { RULES } from '../rules/index.js'
 import { discover, discoverStream } from './discover/discover.js'
 import { type Linted, lint } from './lint.js'
@@ -6,14 +5,13 @@ import { OPERATOR_IDS } from './live/schemas/operators.js'
 import type { Strategy } from './model/application.js'
 import type { Severity } from './model/change.js'
 import type { Config } from './repository/config/config.js'
-import { configOf, parseConfig } from './repository/config/load.js'
+import { configOf } from './repository/config/load.js'
 import { type NamedInputOptions, type Side, namedInputs } from './repository/named-inputs.js'
-import { type OpenRepository, existingPath, openRepository } from './repository/open.js'
+import { type OpenRepository, openRepository } from './repository/open.js'
 import { Snapshot } from './repository/snapshot.js'
 import { namedPath } from './repository/work-tree.js'
 import type { ChartRequest, Workspace } from './repository/workspace.js'
 import { type Runtime, type RuntimeOptions, createRuntime } from './system/runtime.js'
-import { decodeText } from './system/text.js'
 
 export interface SessionOptions extends RuntimeOptions, NamedInputOptions {
   /** Paths on the command line are relative to `cwd`. */
@@ -50,13 +48,8 @@ export async function openSession(options: SessionOptions): Promise<Session> {
   if (options.baseline !== undefined) namedPath(cwd, options.baseline)
   const runtime = createRuntime(options)
   const repository = await openRepository({ cwd, paths, baseBranch: options.baseBranch }, runtime.env)
-  const read = (name: string) => fs.readFileSync(existingPath(cwd, name))
-  const named =
-    options.config === undefined
-      ? undefined
-      : await parseConfig(options.config, decodeText(read(options.config)), VOCABULARY)
-  const configFor = (snapshot: Snapshot) => (named ? Promise.resolve(named) : configOf(snapshot, VOCABULARY))
-
+  const configRequest = { ...options, root: repository.root, vocabulary: VOCABULARY, cache: runtime.cache }
+  const configFor = (snapshot: Snapshot) => configOf(snapshot, configRequest)
   const inputs = namedInputs(options, repository.root)
   const discoverAll = stdin === undefined ? discover : (workspace: Workspace) => discoverStream(workspace, stdin)
 

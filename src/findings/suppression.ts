@@ -1,6 +1,6 @@
 import { matchesGlob } from '../model/glob.js'
 import type { Finding } from '../model/report.js'
-import type { Config } from '../repository/config/config.js'
+import type { Config, Suppression } from '../repository/config/config.js'
 import { pathMatcher } from '../repository/globs.js'
 
 const COMMENT = /(?:#|\/\*)\s*driftlint-ignore:?[ \t]+([a-z][a-z-]*(?:[ \t]*,[ \t]*[a-z][a-z-]*)*)/
@@ -15,21 +15,23 @@ export function rulesIgnoredAt(lines: readonly string[], line: number): string[]
 
 export function suppressionTest({ suppress, exclude }: Config): (finding: Finding) => boolean {
   const isExcluded = pathMatcher(exclude)
-  const entries = suppress.map((entry) => ({
-    ...entry,
-    coversFile: entry.path === undefined ? () => true : pathMatcher([entry.path]),
-  }))
-  const fits = (glob: string | undefined, ...texts: (string | null | undefined)[]) =>
-    glob === undefined || texts.some((text) => typeof text === 'string' && matchesGlob(glob, text))
+  const tests = suppress.map(coveredBy)
+  return (finding) => isExcluded(finding.location.file) || tests.some((covers) => covers(finding))
+}
+
+/** Tests findings against one entry of `suppress`. */
+export function coveredBy(entry: Suppression): (finding: Finding) => boolean {
+  const coversFile = entry.path === undefined ? () => true : pathMatcher([entry.path])
   return ({ rule, application, targetId, resource, location }) =>
-    isExcluded(location.file) ||
-    entries.some(
-      (entry) =>
-        fits(entry.rule, rule) &&
-        fits(entry.application, application, targetId) &&
-        fits(entry.kind, resource?.kind) &&
-        fits(entry.name, resource?.name) &&
-        fits(entry.namespace, resource?.namespace) &&
-        entry.coversFile(location.file),
-    )
+    fits(entry.rule, rule) &&
+    fits(entry.application, application, targetId) &&
+    fits(entry.kind, resource?.kind) &&
+    fits(entry.name, resource?.name) &&
+    fits(entry.namespace, resource?.namespace) &&
+    coversFile(location.file)
+}
+
+/** Whether one of the texts fits a glob, which fits anything if it is not given. */
+export function fits(glob: string | undefined, ...texts: (string | null | undefined)[]): boolean {
+  return glob === undefined || texts.some((text) => typeof text === 'string' && matchesGlob(glob, text))
 }

@@ -2,6 +2,7 @@ import type { Strategy } from '../../model/application.js'
 import type { Severity } from '../../model/change.js'
 import type { Document } from '../../model/document.js'
 import type { JsonObject } from '../../model/json.js'
+import type { Diagnostic } from '../../model/report.js'
 import type { ControllerRow } from './controller-row.js'
 
 export const CONFIG_FILE = '.driftlint.yaml'
@@ -80,8 +81,10 @@ export interface Config {
   /** Sample parameters for generators that need an outside service, by the set's name. */
   applicationSets: Record<string, { parameters: JsonObject[] }>
   controllers: ControllerRow[]
-  /** The file itself, if there is one. */
+  /** The file, if there is one, over those that it extends. A field is traced to the file that gives it. */
   document?: Document
+  /** Mistakes that do not keep it from being used. */
+  warnings: Diagnostic[]
 }
 
 export function defaultConfig(): Config {
@@ -98,6 +101,7 @@ export function defaultConfig(): Config {
     plugins: {},
     applicationSets: {},
     controllers: [],
+    warnings: [],
   }
 }
 

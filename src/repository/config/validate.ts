@@ -1,9 +1,15 @@
 import { closest } from 'fastest-levenshtein'
+import { isScalar, visit } from 'yaml'
 import type * as z from 'zod/mini'
+import type { Location } from '../../model/document.js'
 import { matchesGlob } from '../../model/glob.js'
 import { type Json, type JsonObject, type Path, listAt, objectAt, stringAt, valueAt } from '../../model/json.js'
 import { expandPattern } from '../../model/path.js'
+import type { Diagnostic } from '../../model/report.js'
+import { locationAt } from '../../sources/trace-file.js'
 import { listOf } from '../../system/prose.js'
+import type { DocumentText } from '../../yaml/parse.js'
+import { parseSyntaxTree } from '../../yaml/syntax-tree.js'
 import { globRefusal } from '../globs.js'
 import { type Vocabulary, configJsonSchema, configSchema } from './schema.js'
 
@@ -81,4 +87,23 @@ function globMistakes(data: JsonObject): Mistake[] {
       return refusal === undefined ? [] : [{ path, message: `this glob ${refusal}` }]
     },
   )
+}
+
+/** Of two equal keys the last is read, as Go does. */
+export function doubledKeys(file: string, { text, line }: DocumentText): Diagnostic[] {
+  const warnings: Diagnostic[] = []
+  visit(parseSyntaxTree(text), {
+    Map(_, { items }) {
+      const seen = new Map<unknown, Location>()
+      for (const { key } of items) {
+        if (!isScalar(key) || !key.range || key.source === '<<') continue
+        const [earlier, location] = [seen.get(key.value), locationAt(file, text, key.range[0], key.range[1], line)]
+        seen.set(key.value, location)
+        if (!earlier) continue
+        const message = `"${String(key.value)}" is given again on line ${location.line}, so this one has no effect; join the two`
+        warnings.push({ level: 'warning', message, location: earlier })
+      }
+    },
+  })
+  return warnings
 }
