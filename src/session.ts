@@ -38,6 +38,7 @@ export interface Session {
   repository: OpenRepository
   workingTree: () => Promise<Snapshot>
   configOf: (snapshot: Snapshot) => Promise<Config>
+  workspaceOf: (snapshot: Snapshot, config?: Config, side?: Side) => Promise<Workspace>
   lint: (snapshot: Snapshot, config?: Config, side?: Side) => Promise<Linted>
 }
 
@@ -47,11 +48,16 @@ export async function openSession(options: SessionOptions): Promise<Session> {
   const { cwd, paths = [], stdin, assumeDiff } = options
   if (options.baseline !== undefined) namedPath(cwd, options.baseline)
   const runtime = createRuntime(options)
-  const repository = await openRepository({ cwd, paths, baseBranch: options.baseBranch }, runtime.env)
+  const request = { cwd, paths, baseBranch: options.baseBranch, mayFetch: !runtime.offline }
+  const repository = await openRepository(request, runtime.env)
   const configRequest = { ...options, root: repository.root, vocabulary: VOCABULARY, cache: runtime.cache }
   const configFor = (snapshot: Snapshot) => configOf(snapshot, configRequest)
   const inputs = namedInputs(options, repository.root)
   const discoverAll = stdin === undefined ? discover : (workspace: Workspace) => discoverStream(workspace, stdin)
+  const workspaceOf: Session['workspaceOf'] = async (snapshot, config, side = 'head') => {
+    const given = inputs.addedTo(snapshot, config ?? (await configFor(snapshot)), side)
+    return { runtime, repository, paths: repository.paths, chart: options.chart, ...given }
+  }
 
   return {
     runtime,
@@ -64,13 +70,8 @@ export async function openSession(options: SessionOptions): Promise<Session> {
           : Snapshot.of([])
       return stdin === undefined ? snapshot : snapshot.with([['-', stdin]])
     },
-    async lint(snapshot, config, side = 'head') {
-      const shown = { minSeverity: options.minSeverity, rules: options.rules }
-      const given = inputs.addedTo(snapshot, config ?? (await configFor(snapshot)), side)
-      return lint(
-        { runtime, repository, paths: repository.paths, chart: options.chart, shown, ...given },
-        { discover: discoverAll, assumeDiff },
-      )
-    },
+    workspaceOf,
+    lint: async (snapshot, config, side) =>
+      lint(await workspaceOf(snapshot, config, side), { discover: discoverAll, assumeDiff }),
   }
 }

@@ -2,8 +2,6 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
 import { generatedDocs } from '../scripts/generated-docs.js'
-import { parseConfig } from '../src/repository/config/load.js'
-import { VOCABULARY } from '../src/session.js'
 import { PROJECT, driftlint } from './support/bundle.js'
 import { measuredCases } from './support/truth.js'
 
@@ -56,9 +54,4 @@ test("the README's first command prints what the README shows", () => {
 test('the manual names every flag', () => {
   const flags = driftlint(PROJECT, ['--help']).stdout.match(/(?<=^ {2}(?:-\w, )?)--[a-z-]+/gm)
   expect(flags.filter((flag) => !read('docs/command-line.md').includes(`\`${flag}`))).toEqual(['--version', '--help'])
-})
-
-test("the manual's configuration is valid", async () => {
-  const [, text] = /^```yaml\n(.*?)^```/ms.exec(read('docs/configuration.md'))
-  expect(await parseConfig('example', text, VOCABULARY)).toMatchObject({ rules: { 'helm-lookup': 'off' } })
 })

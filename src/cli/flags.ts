@@ -90,10 +90,13 @@ export function withLintFlags(command: Command): Command {
         .default('error'),
     )
     .addOption(
-      new Option('--min-severity <severity>', 'the least severity to report').choices(['error', 'warning', 'note']),
+      new Option(
+        '--min-severity <severity>',
+        'hide findings below this severity; they are still counted, and --fail-on still sees them',
+      ).choices(['error', 'warning', 'note']),
     )
-    .option('--rule <id>', 'report only this rule; an id or a glob (repeatable)', collect)
-    .option('--quiet', 'print as little as possible')
+    .option('--rule <id>', 'report, fix and fail on only this rule; an id or a glob (repeatable)', collect)
+    .option('--quiet', 'print a line for each entry, and nothing if all is clean and checked')
     .option('--assume <key=value>', 'report what changes if this key under assume had this value (repeatable)', collect)
     .option('--repo <url>', 'vet the chart of the given name from this chart repository')
     .option('--chart-version <version>', 'the version or range of the chart to vet')

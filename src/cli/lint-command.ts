@@ -11,7 +11,7 @@ import { LIMITS, mebibytes } from '../system/limits.js'
 import { listOf } from '../system/prose.js'
 import { decodeText } from '../system/text.js'
 import { type LintFlags, sessionOptions } from './flags.js'
-import { print, tell, wantsColour, withProgress } from './terminal.js'
+import { print, silently, tell, wantsColour, withProgress } from './terminal.js'
 
 export async function lintCommand(paths: string[], flags: LintFlags): Promise<number> {
   const { app: applications, baseline, updateBaseline, fix, dryRun, minSeverity, rule: rules, assume } = flags
@@ -20,9 +20,11 @@ export async function lintCommand(paths: string[], flags: LintFlags): Promise<nu
   const outputs = (flags.output ?? []).map(({ format, file }) => ({ format, file: namedPath(process.cwd(), file) }))
   const input = await inputOf(paths, flags)
   const { since, staged } = flags.staged ? await stagedScope(process.cwd(), process.env) : flags
-  const checked = await withProgress((progress) =>
+  const needsWhole = [flags, ...outputs].some(({ format }) => coversAll(format))
+  const checked = await (flags.quiet ? silently : withProgress)((progress) =>
     check({
       ...sessionOptions(flags, progress),
+      ...{ needsWhole },
       ...input,
       applications,
       minSeverity,
@@ -59,7 +61,7 @@ async function printReport(checked: Checked, flags: LintFlags): Promise<void> {
     seconds,
   })
   if (printsPatch) process.stderr.write(report)
-  for (const { rule, description, consequence, files } of applied) {
+  for (const { rule, description, consequence, files } of flags.quiet ? [] : applied) {
     tell(
       `${patch === undefined ? 'fixed' : 'would fix'} ${rule} in ${listOf(files)}: ${description}${consequence ? `\n  consequence: ${consequence}` : ''}`,
     )
@@ -71,8 +73,12 @@ async function printReport(checked: Checked, flags: LintFlags): Promise<void> {
 const detailOf = ({ verbose, quiet }: LintFlags) => ({ verbose, quiet })
 
 /** Code scanning and Code Quality take whatever a report lacks for fixed, so theirs always cover the whole repository. */
+function coversAll(format: Format): boolean {
+  return format === 'sarif' || format === 'gitlab'
+}
+
 function reportFor(format: Format, { report, whole }: Checked) {
-  return format === 'sarif' || format === 'gitlab' ? whole : report
+  return coversAll(format) ? whole : report
 }
 
 async function inputOf(

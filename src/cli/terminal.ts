@@ -48,3 +48,5 @@ export async function withProgress<Result>(work: (progress: Progress) => Promise
     clear()
   }
 }
+
+export const silently: typeof withProgress = (work) => work({ announce: () => undefined, advance: () => undefined })

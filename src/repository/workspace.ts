@@ -1,4 +1,3 @@
-import type { Severity } from '../model/change.js'
 import type { Runtime } from '../system/runtime.js'
 import type { Config } from './config/config.js'
 import type { Snapshot } from './snapshot.js'
@@ -19,8 +18,6 @@ export interface Workspace {
   clusterList?: { name: string; bytes: Buffer }
   /** A chart to vet in place of the repository. */
   chart?: ChartRequest
-  /** `--min-severity` and `--rule`, whose ids may be globs. */
-  shown?: { minSeverity?: Severity; rules?: string[] }
 }
 
 export interface ChartRequest {

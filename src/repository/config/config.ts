@@ -81,7 +81,9 @@ export interface Config {
   /** Sample parameters for generators that need an outside service, by the set's name. */
   applicationSets: Record<string, { parameters: JsonObject[] }>
   controllers: ControllerRow[]
-  /** The file, if there is one, over those that it extends. A field is traced to the file that gives it. */
+  /** The repository's own file, if there is one. */
+  file?: string
+  /** That file over those that it extends. A field is traced to the file that gives it. */
   document?: Document
   /** Mistakes that do not keep it from being used. */
   warnings: Diagnostic[]

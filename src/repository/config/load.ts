@@ -1,7 +1,17 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { type Document, type Place, placeIn, tracePlace } from '../../model/document.js'
-import { type Json, type JsonObject, type Path, isObject, listAt, objectAt, stringAt, stringsAt, valueAt } from '../../model/json.js'
+import {
+  type Json,
+  type JsonObject,
+  type Path,
+  isObject,
+  listAt,
+  objectAt,
+  stringAt,
+  stringsAt,
+  valueAt,
+} from '../../model/json.js'
 import { expandPattern } from '../../model/path.js'
 import type { Diagnostic } from '../../model/report.js'
 import { fileDocument } from '../../sources/trace-file.js'
@@ -9,7 +19,7 @@ import type { Cache } from '../../system/cache.js'
 import { uniqueBy } from '../../system/collections.js'
 import { UsageError } from '../../system/errors.js'
 import { decodeText } from '../../system/text.js'
-import { parseDocuments } from '../../yaml/parse.js'
+import { type ParsedDocument, parseDocuments } from '../../yaml/parse.js'
 import { existingPath, relativeTo } from '../open.js'
 import type { Snapshot } from '../snapshot.js'
 import { contains, namedPath, workTreeAround } from '../work-tree.js'
@@ -46,7 +56,7 @@ export async function configOf(snapshot: Snapshot, request: ConfigRequest): Prom
   )
   const layers: Layer[] = []
   for (const file of [own, shared]) if (file) layers.push(...(await layersFrom([file], snapshot, request)))
-  const config = configFrom(uniqueBy(layers, ({ name }) => name))
+  const config = { ...configFrom(uniqueBy(layers, ({ name }) => name)), file: own && nameOf(own, request) }
   await requireNamedFiles(config, snapshot, request)
   return config
 }
@@ -88,7 +98,8 @@ async function mistakeAt(place: Place, message: string): Promise<UsageError> {
 }
 
 async function readLayer(name: string, text: string, { vocabulary, cache }: ConfigRequest): Promise<Layer> {
-  const [first = { line: 1, text, value: {} }, second] = parseDocuments(text)
+  const empty: ParsedDocument = { line: 1, text, value: {} }
+  const [first = empty, second] = parseDocuments(text)
   if (first.error) throw new UsageError(`${name}:${first.error.line}: this is not valid YAML: ${first.error.message}`)
   if (second) throw new UsageError(`${name}:${second.line}: the configuration must be one YAML document`)
   if (!isObject(first.value)) throw new UsageError(`${name}:${first.line}: the configuration must be a map of keys`)
@@ -108,7 +119,8 @@ async function readLayer(name: string, text: string, { vocabulary, cache }: Conf
 
 /** A section whose entries are all commented out reads as null, and YAML 1.1 reads a bare `off` as false. */
 function asMeant(data: JsonObject): JsonObject {
-  const withoutEmpty = (map: JsonObject) => Object.fromEntries(Object.entries(map).filter(([, value]) => value !== null))
+  const withoutEmpty = (map: JsonObject) =>
+    Object.fromEntries(Object.entries(map).filter(([, value]) => value !== null))
   const meant = withoutEmpty(data)
   for (const key of ['assume', 'repository']) if (isObject(data[key])) meant[key] = withoutEmpty(data[key])
   if (!isObject(data.rules)) return meant
@@ -160,7 +172,11 @@ function merged(own: Json, parent: Json | undefined): Json {
 /** A path that names nothing would leave its Applications, schemas or clusters out of the run without a word. */
 async function requireNamedFiles({ document, baseline }: Config, snapshot: Snapshot, request: ConfigRequest) {
   if (!document) return
-  const patterns: Path[] = [['applications', '*'], ['crds', '*'], ...(request.clusters === undefined ? [['clusters']] : [])]
+  const patterns: Path[] = [
+    ['applications', '*'],
+    ['crds', '*'],
+    ...(request.clusters === undefined ? [['clusters']] : []),
+  ]
   for (const at of patterns.flatMap((pattern) => expandPattern(document.data, pattern))) {
     const named = stringAt(document.data, ...at)
     if (named === undefined || snapshot.isFile(named) || snapshot.isDirectory(named)) continue
@@ -168,5 +184,8 @@ async function requireNamedFiles({ document, baseline }: Config, snapshot: Snaps
   }
   // --update-baseline writes there.
   if (baseline !== undefined && /^\.git(?:\/|$)|\/\.git\//i.test(snapshot.resolve(baseline) ?? '.git'))
-    throw await mistakeAt(placeIn(document, 'baseline'), `${baseline} is outside the repository; give it with --baseline`)
+    throw await mistakeAt(
+      placeIn(document, 'baseline'),
+      `${baseline} is outside the repository; give it with --baseline`,
+    )
 }
