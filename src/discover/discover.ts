@@ -1,8 +1,10 @@
 import { placeIn, startOfFile } from '../model/document.js'
+import { Fact } from '../model/fact.js'
 import { type RenderedSource, emptyRendering } from '../model/source.js'
 import type { Discovery, Target } from '../model/target.js'
 import type { Workspace } from '../repository/workspace.js'
 import { faultTracer } from '../sources/manifest-file.js'
+import { renderSources } from '../sources/sources.js'
 import { manifestsIn } from '../sources/trace-file.js'
 import { unique } from '../system/collections.js'
 import { parseDocuments } from '../yaml/parse.js'
@@ -19,15 +21,18 @@ import { findSeeds, shapesTheRest } from './search/seeds.js'
 import { namelessAmong } from './walk/annotate.js'
 import { outermost } from './walk/deployed.js'
 import { type Item, type Outcome, type Seed, type Tree, isUnit } from './walk/tree.js'
+import type { Render } from './walk/visit.js'
 import { Visitor, walk } from './walk/walk.js'
 
+export { shapesDiscovery } from './instances/evidence.js'
+export { mayShapeDiscovery } from './search/scan.js'
 
 /** Finds and renders everything that a snapshot deploys, and then what nothing deploys. */
-export async function discover(workspace: Workspace): Promise<Discovery> {
+export async function discover(workspace: Workspace, render: Render = renderSources): Promise<Discovery> {
   const scan = await scanFiles(workspace)
   const seeds = findSeeds(scan, workspace)
   const isStructural = ({ subject }: Item) => shapesTheRest(subject, scan, workspace)
-  const survey = new Survey(scan, workspace)
+  const survey = new Survey(scan, workspace, render)
 
   const early = seeds.filter((seed) => !isUnit(seed.subject) || seed.standing === 'configured' || isStructural(seed))
   await survey.settle(early, isStructural)
@@ -60,11 +65,13 @@ class Survey {
   constructor(
     private readonly scan: Scan,
     private readonly workspace: Workspace,
+    render: Render,
   ) {
     const claims = () => scan.definitions.flatMap(({ manifest }) => claimsIn(manifest.data))
     this.visitor = new Visitor(
       workspace,
       new Checkouts(workspace, new Identity(workspace, scan.repositoryUrls, claims)),
+      render,
     )
     this.arrangement = arrange([], scan, workspace)
   }
@@ -126,12 +133,15 @@ export function discoverStream(workspace: Workspace, text: string): Promise<Disc
   }
   source.notices.push(...namelessAmong(source.manifests))
   const isSilent = source.manifests.length + source.failures.length + source.gaps.length === 0
-  const { instance } = new Site(DEFAULT_SCOPE, evidenceInObjects(source.manifests), workspace)
+  const site = new Site(DEFAULT_SCOPE, evidenceInObjects(source.manifests), workspace)
+  const { instance } = site
   const target: Target = {
     id: STDIN,
     name: 'stdin',
     instance,
     destination: 'in-cluster',
+    kubernetes: site.kubernetesOf('in-cluster'),
+    deployed: new Fact([true], { kind: 'configuration' }),
     family: STDIN,
     origin: { kind: 'stdin', from: STDIN, inputs: [] },
     place,

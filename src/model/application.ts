@@ -1,4 +1,5 @@
 import type { Place } from './document.js'
+import type { Fact } from './fact.js'
 import type { Manifest } from './manifest.js'
 
 export const STRATEGIES = ['client-side', 'server-side-apply', 'server-side-diff'] as const
@@ -48,7 +49,9 @@ export interface ResourceFilter {
 
 /** The settings of one Argo CD instance, with its release's defaults filled in. */
 export interface ArgoSettings {
-  /** A full version such as `3.5.0`. */
+  /** Full versions such as `3.5.0`. */
+  release: Fact<string>
+  /** The likeliest release, for choosing how to render. A verdict asks `release`. */
   version: string
   versionIsAssumed: boolean
   /** argocd-cm as flat keys, each with the place that sets it. */
@@ -63,6 +66,9 @@ export interface ArgoSettings {
   ignoreRules: IgnoreRule[]
   knownTypeFields: { group: string; kind: string; field: string; type: string }[]
   ignoreAggregatedRoles: boolean
+  tracking: Fact<ArgoSettings['trackingMethod']>
+  ignoredStatus: Fact<ArgoSettings['ignoreStatus']>
+  excluded: Fact<ResourceFilter[]>
   ignoreStatus: 'all' | 'crd' | 'none'
   exclusions: ResourceFilter[]
   inclusions: ResourceFilter[]

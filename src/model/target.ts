@@ -1,6 +1,7 @@
 import type { Gap } from '../system/gap.js'
 import type { Application, ArgoSettings } from './application.js'
 import type { Place } from './document.js'
+import { Fact } from './fact.js'
 import type { Manifest } from './manifest.js'
 import type { Notice, RenderedSource } from './source.js'
 
@@ -25,6 +26,10 @@ export interface Target {
   instance: Instance
   /** The destination within the instance: a cluster's name where it is known, else its address. */
   destination: string
+  /** Full versions such as `1.34.0`. */
+  kubernetes: Fact<string>
+  /** Whether Argo CD deploys it as it is rendered here. */
+  deployed: Fact<boolean>
   /** Targets with one value here certainly share their instance. For others it is a guess. */
   family: string
   /** Files that no Application deploys are taken to share a cluster if they have one value here. */
@@ -50,13 +55,21 @@ export interface Target {
 /** Everything that a snapshot deploys. */
 export interface Discovery {
   targets: Target[]
-  notices: Notice[]
+  /** `file` is set where a file could not be read. */
+  notices: (Notice & { file?: string })[]
 }
 
 export type Status = 'checked' | 'partly-checked' | 'not-checked'
 
+/** Whether two targets of one `Cluster` do share their Argo CD and destination. `what` is what `other` deploys there. */
+export function sharesCluster(target: Target, other: Target, what?: string): Fact<boolean> {
+  if (target.family === other.family) return new Fact([true], { kind: 'repository', place: other.place })
+  const assumption = `${target.name} shares a cluster with ${other.name}${what ? `, which deploys ${what}` : ''}`
+  return new Fact([true, false], { kind: 'guess' }, assumption)
+}
+
 /** If Applications deploy some of the repository's files, the others may well be drafts or test data. */
-export function deploysOwnFiles(targets: readonly Target[]): boolean {
+export function deploysOwnFiles(targets: readonly Pick<Target, 'application' | 'sources'>[]): boolean {
   return targets.some(({ application, sources }) => application && sources.some(({ inputs }) => inputs.length > 0))
 }
 

@@ -91,7 +91,7 @@ describe('which revision means the working tree', () => {
     expect(messages(report)).toContain('edits here are not deployed there yet')
   })
 
-  it('lets the working tree stand in for a revision that cannot be had', async () => {
+  it('leaves an Application unchecked if its revision cannot be had', async () => {
     const at = (name, targetRevision) => application(name, { source: { targetRevision } })
     const report = await lintFiles({
       '.driftlint.yaml': { repository: { branches: ['live'] } },
@@ -100,12 +100,12 @@ describe('which revision means the working tree', () => {
       'cart/all.yaml': configMap('cart'),
     })
     expect(statuses(report)).toEqual({
-      shop: 'checked',
+      shop: 'offline',
       cart: 'checked',
-      gone: 'other-repository',
+      gone: 'offline',
       typo: 'render-failed',
     })
     expect(loud(report)).toEqual(['error application-invalid default/argocd/typo'])
-    expect(messages(report)).toContain('revision v9 of this repository cannot be had')
+    expect(report.applications.find(({ name }) => name === 'shop').reason).toMatch(/revision v9 .*repository.branches/)
   })
 })

@@ -16,7 +16,7 @@ export interface Opener {
 const USUAL_DEFAULT_BRANCHES = ['main', 'master']
 
 export class Checkouts {
-  private readonly revisions = new Map<string, Promise<Snapshot | undefined>>()
+  private readonly revisions = new Map<string, Promise<Snapshot>>()
   private readonly workingRevisions: Set<string>
 
   constructor(
@@ -40,13 +40,8 @@ export class Checkouts {
         if (this.isWorkingRevision(revision)) return { snapshot, notices }
 
         const pinned = await this.atRevision(ownership === 'certain' ? url : undefined, revision)
-        if (pinned) {
-          const message = `this repository is checked as it is at ${revision}; edits here are not deployed there yet`
-          return { snapshot: pinned, foreign: `this repository at ${revision}`, notices: [{ message }] }
-        }
-        opener.doubt = `the working tree stands in for revision ${revision}`
-        const message = `revision ${revision} of this repository cannot be had, so the working tree is checked instead`
-        return { snapshot, notices: [...notices, { message }] }
+        const message = `this repository is checked as it is at ${revision}; edits here are not deployed there yet`
+        return { snapshot: pinned, foreign: `this repository at ${revision}`, notices: [{ message }] }
       },
     }
     return opener
@@ -56,19 +51,25 @@ export class Checkouts {
     return this.isWorkingRevision(revision) && this.identity.of(url, () => []) === 'certain'
   }
 
+  /** A placeholder such as `$ARGOCD_APP_SOURCE_TARGET_REVISION` follows the root, and so the files under test. */
   private isWorkingRevision(revision: string): boolean {
-    return this.workingRevisions.has(revision.replace(/^refs\/heads\//, ''))
+    return /^\$|^<\w|\{\{/.test(revision) || this.workingRevisions.has(revision.replace(/^refs\/heads\//, ''))
   }
 
-  private atRevision(url: string | undefined, revision: string): Promise<Snapshot | undefined> {
+  /** `url` is absent where it is only likely to be this repository's. */
+  private atRevision(url: string | undefined, revision: string): Promise<Snapshot> {
     const { repository, runtime } = this.workspace
+    const lacking = `revision ${revision} of this repository is not in the clone`
+    const advice = 'fetch it, or list it under repository.branches if it means the files here'
     return memoized(this.revisions, JSON.stringify([url, revision]), async () => {
       const local = await repository.snapshotAt(revision)
-      if (local || url === undefined) return local
+      if (local) return local
+      if (url === undefined) throw new GapError('other-repository', `${lacking}; ${advice}`)
       const { downloadRepository } = await import('../../fetch/git.js')
       return downloadRepository(runtime, url, revision).catch((error: unknown) => {
-        if (error instanceof GapError) return undefined
-        throw error
+        if (!(error instanceof GapError)) throw error
+        const { code, reason, transient } = error.gap
+        throw new GapError(code, `${lacking} (${reason}); ${advice}`, transient)
       })
     })
   }

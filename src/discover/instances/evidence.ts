@@ -1,8 +1,9 @@
 import { stringAt } from '../../model/json.js'
 import type { Manifest } from '../../model/manifest.js'
 import type { RenderedSource } from '../../model/source.js'
+import { ARGO_CD_REPOSITORY } from '../../model/version.js'
 import { memoized } from '../../system/collections.js'
-import { isProject } from '../application.js'
+import { isDefinition, isProject } from '../application.js'
 import { isArgoCdChart } from '../settings/chart.js'
 import { type SettingsEvidence, isSettingsEvidence } from '../settings/read.js'
 
@@ -42,6 +43,16 @@ export function evidenceInSource(source: RenderedSource): Evidence {
   }))
 }
 
+/** Whether a render has a bearing on which Applications there are, or on what is known of their instance. */
+export function shapesDiscovery(source: RenderedSource): boolean {
+  const { manifests, fragments, charts, remotes } = source
+  return (
+    [...manifests, ...fragments].some((manifest) => isDefinition(manifest) || isAboutInstance(manifest)) ||
+    charts.some(isArgoCdChart) ||
+    remotes.some(({ url }) => ARGO_CD_REPOSITORY.test(url))
+  )
+}
+
 export function joinEvidence(parts: readonly Evidence[]): Evidence {
   return {
     manifests: parts.flatMap(({ manifests }) => manifests),
@@ -54,5 +65,5 @@ export function joinEvidence(parts: readonly Evidence[]): Evidence {
 }
 
 export function showsSettings({ manifests, fragments, charts }: Evidence): boolean {
-  return manifests.length + fragments.length + charts.length > 0
+  return [...manifests, ...fragments].some(({ kind }) => kind !== 'Subscription') || charts.length > 0
 }

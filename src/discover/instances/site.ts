@@ -1,15 +1,16 @@
 import { impliedApiVersions } from '../../live/schemas/api-versions.js'
 import type { Application } from '../../model/application.js'
+import type { Fact } from '../../model/fact.js'
 import { matchesGlob } from '../../model/glob.js'
 import type { Manifest } from '../../model/manifest.js'
 import type { Instance, Target } from '../../model/target.js'
-import { ASSUMED_KUBERNETES } from '../../model/version.js'
 import { assumptionsFor } from '../../repository/config/config.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { groupBy, memoized, once, uniqueBy } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
 import { CONTROL_PLANE_NAMESPACE, readApplication } from '../application.js'
 import { readSettings } from '../settings/read.js'
+import { kubernetesRelease } from '../settings/releases.js'
 import { type Item, isUnit } from '../walk/tree.js'
 import { addressOf, destinationNames } from './destinations.js'
 import type { Evidence } from './evidence.js'
@@ -29,6 +30,7 @@ export class Site {
   readonly generatorKey: string
   private readonly nameOf: (address?: string) => string
   private readonly apiVersions = new Map<string, string[]>()
+  private readonly kubernetes = new Map<string, Fact<string>>()
   private readonly byDestination = once(() => groupBy(this.targets, ({ destination }) => destination))
 
   constructor(
@@ -71,8 +73,20 @@ export class Site {
     return isOutside ? `${namespace}_${name}` : name
   }
 
+  kubernetesOf(destination: string): Fact<string> {
+    return memoized(this.kubernetes, destination, () =>
+      kubernetesRelease(
+        assumptionsFor(this.workspace.config, destination).kubernetesVersion,
+        this.instance.settings.release,
+      ),
+    )
+  }
+
   kubernetesVersionFor(item: Item): string {
-    return assumptionsFor(this.workspace.config, this.destinationOf(item)).kubernetesVersion ?? ASSUMED_KUBERNETES
+    const destination = this.destinationOf(item)
+    return (
+      assumptionsFor(this.workspace.config, destination).kubernetesVersion ?? this.kubernetesOf(destination).allowed[0]
+    )
   }
 
   apiVersionsFor(item: Item): string[] {

@@ -1,6 +1,7 @@
 import { placeIn } from '../../model/document.js'
+import { Fact } from '../../model/fact.js'
 import type { RenderFailure, RenderedSource } from '../../model/source.js'
-import type { Target } from '../../model/target.js'
+import { type Target, deploysOwnFiles } from '../../model/target.js'
 import { groupBy } from '../../system/collections.js'
 import type { Gap } from '../../system/gap.js'
 import { isApplicationSet, readApplication } from '../application.js'
@@ -27,17 +28,21 @@ export function targetsOf(branches: readonly PlacedBranch[]): Target[] {
       if (index > 0) doubles.add(node)
     }
   }
+  const hasDeployedFiles = deploysOwnFiles(placed.map(({ node }) => node))
   return placed.flatMap(({ node, branch: { site, family, companions } }) => {
     const { subject, guess } = node.item
     if (!isUnit(subject) && isApplicationSet(subject.manifest)) site.instance.applicationSets.push(subject.manifest)
     if (node.parent && doubles.has(node.parent)) doubles.add(node)
     const id = ids.get(node) ?? ''
     const parent = deployerOf(node)
+    const destination = site.destinationOf(node.item)
     const target: Target = {
       ...describe(node),
       id,
       instance: site.instance,
-      destination: site.destinationOf(node.item),
+      destination,
+      kubernetes: site.kubernetesOf(destination),
+      deployed: deployment(node, hasDeployedFiles),
       family: guess !== undefined || doubles.has(node) ? id : family,
       companions: isUnit(subject) ? companions : undefined,
       origin: { ...node.item.origin, parent: parent && ids.get(parent) },
@@ -48,6 +53,13 @@ export function targetsOf(branches: readonly PlacedBranch[]): Target[] {
     if (node.application ?? node.children.length > 0) site.targets.push(target)
     return isListed(node) ? [target] : []
   })
+}
+
+function deployment({ item: { subject, guess } }: Node, hasDeployedFiles: boolean): Fact<boolean> {
+  const isLeftOver = isUnit(subject) && hasDeployedFiles
+  const doubt =
+    guess ?? (isLeftOver ? 'these files are deployed, although no Application in this repository does so' : undefined)
+  return doubt ? new Fact([true, false], { kind: 'guess' }, doubt) : new Fact([true], { kind: 'repository' })
 }
 
 function idOf({ item: { subject }, application }: Node, scope: string): string {

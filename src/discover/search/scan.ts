@@ -2,11 +2,13 @@ import { posix } from 'node:path'
 import type { Place } from '../../model/document.js'
 import { type Manifest, toManifest } from '../../model/manifest.js'
 import type { Notice } from '../../model/source.js'
+import type { Config } from '../../repository/config/config.js'
 import { pathMatcher } from '../../repository/globs.js'
+import type { Snapshot } from '../../repository/snapshot.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { type FileFault, faultTracer, objectTracer, readManifestFile } from '../../sources/manifest-file.js'
 import { KUSTOMIZATION_NAMES } from '../../sources/source-type.js'
-import { memoized, unique } from '../../system/collections.js'
+import { memoized, oncePer, unique } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
 import { isDefinition } from '../application.js'
 import { isAboutInstance } from '../instances/evidence.js'
@@ -40,13 +42,25 @@ const DATA_FILE = /\.(?:ya?ml|json)$/
 const DEFINITION = /\bkind["']?\s*:\s*["']?Application(?:Set)?\b/
 const APPLICATIONS_AS_VALUES = /argocd-apps|app-of-app|^application(?:s|sets|Sets):/m
 const INSTANCE_OBJECT =
-  /argocd-cm|argocd-cmd-params-cm|argoproj\.io\/secret-type|\bAppProject\b|kind["']?\s*:\s*["']?ArgoCD\b|argo-?cd[\w-]{0,63}-(?:controller|repo-server)\b/
+  /argocd-cm|openshift-gitops-operator|argocd-cmd-params-cm|argoproj\.io\/secret-type|\bAppProject\b|kind["']?\s*:\s*["']?ArgoCD\b|argo-?cd[\w-]{0,63}-(?:controller|repo-server)\b/
 const INSTALLATION = /\bargo-cd\b/
 const VALUES =
   /reloadStrategy|^ +["']?(?:resource\.(?:customizations|compareoptions|exclusions)|kustomize\.buildOptions)|^(?:configs|argo-cd|argocd-apps|applications|applicationsets):/m
 const REPOSITORY_URL = /repoURL["']?:\s*(?:&\S+\s+)?["']?([^\s"',}]+)/gi
 
-export async function scanFiles(workspace: Workspace): Promise<Scan> {
+const scansOf = oncePer((_: Snapshot) => new WeakMap<Config, Promise<Scan>>())
+
+export function scanFiles(workspace: Workspace): Promise<Scan> {
+  return memoized(scansOf(workspace.snapshot), workspace.config, () => scanAnew(workspace))
+}
+
+/** Whether a render that reads this text may yield Applications or settings. */
+export function mayShapeDiscovery(text: string): boolean {
+  const { emits, installs } = readHints(text)
+  return emits || installs
+}
+
+async function scanAnew(workspace: Workspace): Promise<Scan> {
   const { snapshot, config } = workspace
   const isExcluded = pathMatcher(config.exclude)
   const files = snapshot.files.filter((file) => !isExcluded(file))

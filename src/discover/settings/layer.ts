@@ -2,6 +2,7 @@ import type { ArgoSettings } from '../../model/application.js'
 import { type Place, below, valueOf } from '../../model/document.js'
 import { type Json, isObject, listAt, objectAt, stringAt, stringsAt, valueAt } from '../../model/json.js'
 import { parseDocuments } from '../../yaml/parse.js'
+import type { Pin } from './releases.js'
 
 export interface Setting {
   value: string
@@ -28,8 +29,7 @@ export interface Layer {
   setController?: Process
   /** Keys of argocd-cm that the installer sets unless it is told otherwise. */
   presets?: Record<string, string>
-  /** An image tag, which may name no release. */
-  release?: string
+  pin?: Pin
 }
 
 export function settingAt(place: Place): Setting | undefined {

@@ -7,6 +7,7 @@ import { manifestsIn } from '../../sources/trace-file.js'
 import { GapError } from '../../system/gap.js'
 import { parseDocuments } from '../../yaml/parse.js'
 import { type Entries, type Layer, entriesAt, processOf } from './layer.js'
+import { pinOfTag } from './releases.js'
 
 export const CONFIG_MAP = 'argocd-cm'
 export const PARAMETERS_MAP = 'argocd-cmd-params-cm'
@@ -37,7 +38,7 @@ export function manifestLayer(manifest: Manifest): Layer {
   const container = containers.find((each) => stringAt(each, 'name')?.endsWith(component)) ?? containers[0]
   const process = processOf([valueAt(container, 'command'), valueAt(container, 'args')], [valueAt(container, 'env')])
   return {
-    release: IMAGE.exec(stringAt(container, 'image') ?? '')?.[1],
+    pin: pinOfTag(IMAGE.exec(stringAt(container, 'image') ?? '')?.[1], placeIn(manifest, 'spec', 'template')),
     ...(component === 'application-controller' && { controller: process }),
     ...(component === 'applicationset-controller' && { setController: process }),
   }

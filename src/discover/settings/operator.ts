@@ -2,6 +2,7 @@ import { type Place, below, placeIn, valueOf } from '../../model/document.js'
 import { isObject, listAt, stringAt, valueAt } from '../../model/json.js'
 import type { Manifest } from '../../model/manifest.js'
 import { type Entries, type Layer, entriesAt, processOf, settingAt } from './layer.js'
+import { type Pin, pinOfChannel, pinOfTag } from './releases.js'
 
 // https://github.com/argoproj-labs/argocd-operator/blob/master/controllers/argocd/configmap.go
 const KEYS_BY_FIELD = {
@@ -15,6 +16,13 @@ const KEYS_BY_FIELD = {
 
 export function isOperatorResource({ group, kind }: Manifest): boolean {
   return group === 'argoproj.io' && kind === 'ArgoCD'
+}
+
+/** The release that an OLM Subscription to OpenShift GitOps is held at. */
+export function subscriptionPin(manifest: Manifest): Pin | undefined {
+  const spec = valueAt(manifest.data, 'spec')
+  if (manifest.kind !== 'Subscription' || stringAt(spec, 'name') !== 'openshift-gitops-operator') return undefined
+  return pinOfChannel(stringAt(spec, 'channel') ?? '', placeIn(manifest, 'spec', 'channel'))
 }
 
 /** The ConfigMaps and controllers that the Argo CD operator, or OpenShift GitOps, makes of an ArgoCD resource. */
@@ -39,7 +47,7 @@ export function operatorLayer(manifest: Manifest): Layer {
     configHome: below(spec, 'extraConfig'),
     controller: process('controller'),
     setController: process('applicationSet'),
-    release: stringAt(manifest.data, 'spec', 'version'),
+    pin: pinOfTag(stringAt(manifest.data, 'spec', 'version'), below(spec, 'version')),
   }
 }
 

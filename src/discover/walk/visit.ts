@@ -5,7 +5,7 @@ import type { Manifest } from '../../model/manifest.js'
 import { type RenderedSource, emptyRendering } from '../../model/source.js'
 import type { Workspace } from '../../repository/workspace.js'
 import type { RenderContext } from '../../sources/context.js'
-import { renderSources } from '../../sources/sources.js'
+import type { renderSources } from '../../sources/sources.js'
 import { uniqueBy } from '../../system/collections.js'
 import type { Gap } from '../../system/gap.js'
 import { CONTROL_PLANE_NAMESPACE, isApplicationSet, isDefinition, readApplication } from '../application.js'
@@ -17,12 +17,13 @@ import { namelessAmong, withInstalledCharts } from './annotate.js'
 import { APPS_CHART, definitionsInValues } from './from-values.js'
 import { type Item, type Outcome, identityOf, isUnit } from './tree.js'
 
+export type Render = typeof renderSources
+
 const NO_SOURCE: Gap = { code: 'no-source', reason: 'it has no spec.source or spec.sources' }
 
 /** Renders or expands one item as the instance at `site` would. */
-export async function visit(item: Item, site: Site, workspace: Workspace, checkouts: Checkouts): Promise<Outcome> {
-  const { subject } = item
-  const surroundings: Surroundings = { item, site, workspace, checkouts }
+export async function visit(surroundings: Surroundings): Promise<Outcome> {
+  const { subject } = surroundings.item
   if (!isUnit(subject) && isApplicationSet(subject.manifest))
     return expandSet(subject.manifest, subject.namespace, surroundings)
   const outcome = isUnit(subject)
@@ -38,6 +39,7 @@ interface Surroundings extends Pick<Outcome, 'askedForApis'> {
   site: Site
   workspace: Workspace
   checkouts: Checkouts
+  render: Render
 }
 
 function contextIn(
@@ -74,7 +76,7 @@ async function renderApplication(application: Application, surroundings: Surroun
     standalone: false,
     openRepository: opener.open,
   })
-  const sources = await renderSources(context, application.sources)
+  const sources = await surroundings.render(context, application.sources)
   const isOnlyRefs = sources.length > 0 && sources.every(({ type }) => type === 'ref')
   const children = childrenOf(sources, {
     origin: { kind: 'application', from: name, inputs: [] },
@@ -106,7 +108,7 @@ async function renderUnit(unit: Unit, surroundings: Surroundings): Promise<Outco
   })
   const sources: RenderedSource[] = charts
     ? [{ ...emptyRendering(), type: 'ref', place: source, spec: {}, charts, inputs: [unit.file] }]
-    : await renderSources(context, [source])
+    : await surroundings.render(context, [source])
   if (unit.isLoose) return looseFiles(unit, sources)
   const origin = { kind: 'root' as const, from: item.origin.from, inputs: item.origin.inputs }
   const namespace = unit.namespace === 'default' ? CONTROL_PLANE_NAMESPACE : unit.namespace

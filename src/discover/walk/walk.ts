@@ -9,7 +9,7 @@ import { isApplicationSet } from '../application.js'
 import type { Checkouts } from '../checkouts/open.js'
 import type { Site } from '../instances/site.js'
 import { type Item, type Node, type Outcome, type Seed, type Tree, identityOf, isUnit } from './tree.js'
-import { visit } from './visit.js'
+import { type Render, visit } from './visit.js'
 
 type VisitItem = (seed: Seed, item: Item) => Promise<Outcome>
 
@@ -134,6 +134,7 @@ export class Visitor {
   constructor(
     private readonly workspace: Workspace,
     private readonly checkouts: Checkouts,
+    private readonly render: Render,
   ) {}
 
   async visit(seed: Seed, item: Item, site: Site): Promise<Outcome> {
@@ -141,7 +142,13 @@ export class Visitor {
     const earlier = this.visits.get(key)
     if (earlier && this.stillHolds(earlier, item, site)) return earlier.outcome
     this.started++
-    const outcome = await visit(item, site, this.workspace, this.checkouts)
+    const outcome = await visit({
+      item,
+      site,
+      workspace: this.workspace,
+      checkouts: this.checkouts,
+      render: this.render,
+    })
     this.workspace.runtime.progress.advance(++this.finished, this.started)
     this.visits.set(key, { outcome, site })
     return outcome
