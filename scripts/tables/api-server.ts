@@ -22,6 +22,7 @@ export class ApiServer {
   readonly #folder = fs.mkdtempSync(path.join(os.tmpdir(), 'api-server-'))
   readonly #token = randomUUID()
   readonly #children: ChildProcess[] = []
+  readonly #collections = new Map<string, string>()
   #port = 0
   #fault?: Error
 
@@ -57,6 +58,23 @@ export class ApiServer {
     return body
   }
 
+  /** Where objects of this kind are posted; `undefined` if it is not served. */
+  async collection({ apiVersion, kind }): Promise<string | undefined> {
+    const key = `${apiVersion}/${kind}`
+    if (this.#collections.has(key)) return this.#collections.get(key)
+    const base = `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}`
+    const { resources = [] } = await this.get(base).catch(() => ({}))
+    const resource = resources.find((candidate) => candidate.kind === kind && !candidate.name.includes('/'))
+    if (resource)
+      this.#collections.set(key, `${base}${resource.namespaced ? '/namespaces/default' : ''}/${resource.name}`)
+    return this.#collections.get(key)
+  }
+
+  /** What the server would answer to the object's creation. */
+  async dryRun(object) {
+    return this.request('POST', `${await this.collection(object)}?dryRun=All`, object)
+  }
+
   async stop(): Promise<void> {
     for (const child of this.#children) if (child.kill('SIGKILL')) await once(child, 'exit')
     fs.rmSync(this.#folder, { recursive: true, force: true })
@@ -88,7 +106,9 @@ export class ApiServer {
       'service-account-issuer': 'https://127.0.0.1',
       'token-auth-file': tokens,
       'service-cluster-ip-range': '10.96.0.0/16',
-      'disable-admission-plugins': 'MutatingAdmissionWebhook,ValidatingAdmissionWebhook',
+      'disable-admission-plugins': 'MutatingAdmissionWebhook,ValidatingAdmissionWebhook,ServiceAccount',
+      'allow-privileged': true,
+      'enable-priority-and-fairness': false,
     })
   }
 

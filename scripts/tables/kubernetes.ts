@@ -2,16 +2,18 @@
 // npx tsx scripts/tables/kubernetes.ts CLONES KUBE_APISERVER...
 import { type Schema, readOpenApi } from '../../src/live/schemas/schema.js'
 import { KUBERNETES } from '../../src/live/schemas/table.js'
+import { isEmpty } from '../../src/model/json.js'
 import { splitApiVersion } from '../../src/model/manifest.js'
 import { memoized } from '../../src/system/collections.js'
 import { ApiServer } from './api-server.js'
 import { Clone } from './clone.js'
-import { TYPE_REPOSITORIES, omittedWhenZero, retirements } from './go-types.js'
+import { type GoField, TYPE_REPOSITORIES, goStructs, retirements } from './go-types.js'
+import { type Measured, measureSpecimens, referenceIn } from './specimens.js'
 import { type ServedKind, TableWriter } from './table-writer.js'
 
 // The last tag that still has the types of PodSecurityPolicy and the other kinds that 1.25 retired.
 const OLDEST_TYPES = 'v0.24.0'
-const OBJECT_META = 'io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta'
+const NULL_WHEN_ZERO = /\.(Time|MicroTime|RawExtension|JSON)$/
 const JSON_SCHEMA = 'io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.JSONSchemaProps'
 
 const [folder, ...programs] = process.argv.slice(2)
@@ -19,7 +21,7 @@ if (programs.length === 0) throw new Error('Name the folder that holds the clone
 const clones = Object.entries(TYPE_REPOSITORIES).map(([name, prefix]) => ({ clone: new Clone(folder, name), prefix }))
 
 /** Turns the named schemas of one OpenAPI document into ours. */
-function schemaReader(named, omitted: Set<string>) {
+function schemaReader(named, structs: Map<string, Record<string, GoField>>, measured: Measured) {
   const read = new Map<string, Schema>()
 
   function readNamed(name: string): Schema {
@@ -31,9 +33,19 @@ function schemaReader(named, omitted: Set<string>) {
     const isUnion = name.startsWith(`${JSON_SCHEMA}Or`)
     const source = isUnion ? JSON_SCHEMA : name
     Object.assign(schema, readInline(named[source]), isUnion && { type: undefined })
-    for (const [key, field] of Object.entries(schema.fields ?? {}))
-      if (!referenceIn(named[source].properties[key]) && (name === OBJECT_META || omitted.has(`${source}.${key}`)))
-        schema.fields[key] = { ...field, dropsZero: true }
+    for (const [key, field] of Object.entries(schema.fields ?? {})) {
+      const node = named[source].properties[key]
+      const seen = measured.get(`${source}.${key}`) ?? {}
+      const facts = { ...patchFacts(node), ...goFacts(node, structs.get(source)?.[key]) }
+      const isZero =
+        facts.alwaysWritten && !facts.pointer && (!seen.default || seen.default === '0' || isEmpty(seen.default))
+      if (seen.default !== undefined && seen.default !== null && !isZero) facts.default = seen.default
+      if (seen.enum && field.items) facts.items = { ...field.items, enum: seen.enum }
+      else if (seen.enum) facts.enum = seen.enum
+      if (seen.isRequired) schema.required = [...(schema.required ?? []), key]
+      // A schema that holds itself is not finished yet, and has no such facts.
+      if (Object.keys(facts).length > 0) schema.fields[key] = { ...field, ...facts }
+    }
     return schema
   }
 
@@ -42,7 +54,8 @@ function schemaReader(named, omitted: Set<string>) {
     if (reference) return readNamed(reference)
     // The generator writes each Go zero value as a default, but the server fills none of them in.
     const isRealDefault = node.default && typeof node.default !== 'object'
-    const schema = readOpenApi({ ...node, default: isRealDefault ? node.default : undefined }, readInline)
+    const promises = { enum: undefined, required: undefined, default: isRealDefault ? node.default : undefined }
+    const schema = readOpenApi({ ...node, ...promises }, readInline)
     const mergeKey = node['x-kubernetes-patch-merge-key']
     if (mergeKey && !node['x-kubernetes-list-type']) return { ...schema, listType: 'keyed', keys: [mergeKey] }
     return schema.fields || schema.values || (schema.type && schema.type !== 'object') ? schema : { keepsUnknown: true }
@@ -51,30 +64,52 @@ function schemaReader(named, omitted: Set<string>) {
   return readNamed
 }
 
-function referenceIn(node): string | undefined {
-  return (node.$ref ?? node.allOf?.[0]?.$ref)?.split('/').at(-1)
+function patchFacts(node): Schema {
+  const strategies = node['x-kubernetes-patch-strategy']?.split(',') ?? []
+  const patchKey = node['x-kubernetes-patch-merge-key']
+  return {
+    ...(strategies.includes('merge') && node.type === 'array' && (patchKey ? { patchKey } : { patchMerges: true })),
+    ...(strategies.includes('retainKeys') && { retainKeys: true }),
+    ...(strategies.includes('replace') && { patchReplaces: true }),
+  }
 }
 
-async function readServer(server: ApiServer, writer: TableWriter, omitted: Set<string>): Promise<ServedKind[]> {
-  const kinds = new Map<string, ServedKind>()
+function goFacts(node, field: GoField | undefined): Schema {
+  if (!field || field.omitsZero || (field.isPointer && field.omitsEmpty)) return {}
+  const struct = referenceIn(node)
+  if (field.omitsEmpty && !struct) return { dropsZero: true }
+  const isNull = struct ? NULL_WHEN_ZERO.test(struct) : /array|object/.test(node.type) || node.format === 'byte'
+  return { alwaysWritten: true, ...((field.isPointer || isNull) && { pointer: true }) }
+}
+
+/** Each kind that the server serves, with its OpenAPI name and the named schemas of its document. */
+async function servedKinds(server: ApiServer) {
+  const served = []
   const { groups } = await server.get('/apis')
   for (const apiVersion of ['v1', ...groups.flatMap(({ versions }) => versions.map((one) => one.groupVersion))]) {
     const { group, version } = splitApiVersion(apiVersion)
     const url = `/${group ? 'apis' : 'api'}/${apiVersion}`
     const named = (await server.get(`/openapi/v3${url}`)).components.schemas
-    const readNamed = schemaReader(named, omitted)
     for (const { name: plural, kind, namespaced } of (await server.get(url)).resources) {
       if (plural.includes('/')) continue
       const isKind = (one) => one.group === group && one.version === version && one.kind === kind
       const name = Object.keys(named).find((key) => named[key]['x-kubernetes-group-version-kind']?.some(isKind))
-      const served = memoized(kinds, `${group}/${kind}`, () => ({
-        group,
-        kind,
-        clusterScoped: !namespaced,
-        versions: {},
-      }))
-      served.versions[version] = writer.store(readNamed(name))
+      served.push({ apiVersion, group, version, kind, clusterScoped: !namespaced, name, named })
     }
+  }
+  return served
+}
+
+async function readServer(server: ApiServer, writer: TableWriter, structs): Promise<ServedKind[]> {
+  const served = await servedKinds(server)
+  const named = Object.assign({}, ...served.map((one) => one.named))
+  const typeOf = (object) =>
+    served.find((one) => one.apiVersion === object.apiVersion && one.kind === object.kind)?.name
+  const readNamed = schemaReader(named, structs, await measureSpecimens(server, named, typeOf))
+  const kinds = new Map<string, ServedKind>()
+  for (const { group, version, kind, clusterScoped, name } of served) {
+    const { versions } = memoized(kinds, `${group}/${kind}`, () => ({ group, kind, clusterScoped, versions: {} }))
+    versions[version] = writer.store(readNamed(name))
   }
   return [...kinds.values()]
 }
@@ -86,8 +121,8 @@ for (const program of programs) {
   try {
     const { minor } = await server.get('/version')
     const tag = `v0.${parseInt(minor)}.0`
-    const omitted = new Set(clones.flatMap(({ clone, prefix }) => omittedWhenZero(clone, tag, prefix)))
-    writer.addRelease(`1.${parseInt(minor)}.0`, await readServer(server, writer, omitted))
+    const structs = new Map(clones.flatMap(({ clone, prefix }) => goStructs(clone, tag, prefix)))
+    writer.addRelease(`1.${parseInt(minor)}.0`, await readServer(server, writer, structs))
     for (const [key, release] of clones.flatMap(({ clone }) => retirements(clone, tag))) retired.set(key, release)
   } finally {
     await server.stop()

@@ -13,7 +13,7 @@ export class Applier {
 
   /** Only a dry run, unless `keep` is set. Client-side, the object must not exist yet. */
   async apply(object, mode, keep = false) {
-    const url = await this.#collection(object)
+    const url = await this.server.collection(object)
     if (!url) return { ok: false, body: { message: `${object.apiVersion} is not served` } }
     const query = `fieldManager=argocd-controller${keep ? '' : '&dryRun=All'}`
     if (mode === 'server-side') {
@@ -34,14 +34,7 @@ export class Applier {
     if (!ok) throw new Error(body.message)
     const { group, names, versions } = definition.spec
     const probe = { apiVersion: `${group}/${versions[0].name}`, kind: names.kind }
-    while (!(await this.#collection(probe))) await sleep(50)
-  }
-
-  async #collection({ apiVersion, kind }) {
-    const base = `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}`
-    const { resources = [] } = await this.server.get(base).catch(() => ({}))
-    const resource = resources.find((candidate) => candidate.kind === kind && !candidate.name.includes('/'))
-    return resource && `${base}${resource.namespaced ? '/namespaces/default' : ''}/${resource.name}`
+    while (!(await this.server.collection(probe))) await sleep(50)
   }
 }
 
