@@ -1,16 +1,15 @@
 import { RULES } from '../../rules/index.js'
 import { check } from '../check.js'
-import { isDefinition } from '../discover/application.js'
-import { maskObject } from '../findings/masking.js'
+import { Masker } from '../findings/masking.js'
 import { gapsOf } from '../model/target.js'
 import { readPackaged } from '../package.js'
+import { unknownRule } from '../report/filter.js'
 import { formatReport } from '../report/formats.js'
 import { formatList } from '../report/list.js'
 import { printable } from '../report/printable.js'
 import { targetsNamed } from '../review/narrow.js'
 import { openSession } from '../session.js'
 import { UsageError } from '../system/errors.js'
-import { nearMiss } from '../system/prose.js'
 import { printYaml } from '../yaml/print.js'
 import { type RenderFlags, sessionOptions } from './flags.js'
 import { print, tell, wantsColour, withProgress } from './terminal.js'
@@ -50,22 +49,15 @@ export async function renderCommand(name: string, root: string | undefined, flag
   if (target.sources.some(({ calls }) => calls.some(({ reaches }) => reaches.length > 0))) {
     tell('values that differ on every render are shown as fixed stand-ins')
   }
-  await print(
-    printable(
-      manifests
-        .map((manifest) => `---\n${printYaml(isDefinition(manifest) ? maskObject(manifest.data) : manifest.data)}`)
-        .join(''),
-    ),
-  )
+  // An Application's values are shown as far as the Applications that it makes deploy them in the open.
+  const masker = new Masker(targets.filter((one) => one === target || one.origin.parent === target.id))
+  await print(printable(manifests.map(({ data }) => `---\n${printYaml(masker.object(data))}`).join('')))
   return manifests.length === 0 && gaps.length > 0 ? 2 : 0
 }
 
 export async function explainCommand(id: string | undefined): Promise<number> {
   const ids = RULES.map((rule) => rule.id)
-  if (id !== undefined && !ids.includes(id)) {
-    const meant = nearMiss(id, ids)
-    throw new UsageError(`there is no rule ${id}; ${meant ? `did you mean ${meant}?` : 'driftlint explain lists them'}`)
-  }
+  if (id !== undefined && !ids.includes(id)) throw unknownRule(id, ids)
   const width = Math.max(...ids.map(({ length }) => length))
   const index = RULES.map((rule) => `${rule.id.padEnd(width)}  ${rule.summary}\n`).join('')
   await print(

@@ -9,6 +9,7 @@ import type { Config } from '../repository/config/config.js'
 import type { Workspace } from '../repository/workspace.js'
 import { compareText, unique, uniqueBy } from '../system/collections.js'
 import { listOf } from '../system/prose.js'
+import { Masker, maskerOf } from './masking.js'
 
 export interface ReportParts {
   targets: readonly Target[]
@@ -70,7 +71,7 @@ function summarize(target: Target, choice: StrategyChoice): TargetSummary {
   const gaps = gapsOf(target)
   // A fault of ours decides the exit code, so it must not hide behind another reason.
   const leading = gaps.find(({ code }) => code === 'internal' || code === 'interrupted') ?? gaps[0]
-  const reasons = unique(gaps.map(({ reason }) => reason))
+  const reasons = unique(gaps.map(({ reason }) => maskerOf(target).prose(reason)))
   return {
     id,
     name,
@@ -93,10 +94,11 @@ export async function diagnosticsFor(
   config: Config,
 ): Promise<Diagnostic[]> {
   const all = [...notices, ...targets.flatMap(({ sources }) => sources.flatMap((source) => source.notices))]
+  const masker = new Masker(targets)
   const located = await Promise.all(
     uniqueBy(all, ({ message }) => message).map(async ({ message, place }): Promise<Diagnostic> => ({
       level: 'warning',
-      message,
+      message: masker.prose(message),
       location: place && (await tracePlace(place)).location,
     })),
   )

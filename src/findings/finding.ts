@@ -3,10 +3,12 @@ import type { Remedy } from '../model/change.js'
 import { toPointer } from '../model/path.js'
 import type { Finding, Fix } from '../model/report.js'
 import { identityOf } from '../model/resource.js'
+import type { Target } from '../model/target.js'
 import { compareText, unique } from '../system/collections.js'
 import { digest } from '../system/digest.js'
-import { excerptOf, maskedUpstream } from './excerpt.js'
 import { type Located, causeIdOf } from './locate.js'
+import { LONGEST_LINE } from './mask-line.js'
+import { maskerOf } from './masking.js'
 import { predictedDiff } from './predicted-diff.js'
 import { remediesFor } from './remedies.js'
 import { isWorse } from './severity.js'
@@ -17,15 +19,22 @@ export interface Reported {
   result: Located
 }
 
-export function unprovenFix({ description, kind, consequence, snippet }: Remedy): Fix {
-  return { description, kind, consequence, snippet, proven: false }
+export function unprovenFix({ description, kind, consequence, snippet }: Remedy, target: Target): Fix {
+  const masker = maskerOf(target)
+  return {
+    description: masker.prose(description),
+    kind,
+    consequence,
+    snippet: snippet && masker.prose(snippet),
+    proven: false,
+  }
 }
 
 /** `lines` are those of the file that the result points at. */
 export function toFinding(result: Located, lines: readonly string[]): Finding {
   const { rule, severity, target, resource, verdict, trace } = result
   const fields = unique((result.fields ?? []).map((path) => toPointer(resource ? comparedPath(resource, path) : path)))
-  return {
+  return maskerOf(target).finding({
     rule,
     severity,
     message: verdict?.change.describe?.(fields) ?? result.message,
@@ -39,13 +48,31 @@ export function toFinding(result: Located, lines: readonly string[]): Finding {
     fields,
     location: trace.location,
     excerpt: excerptOf(result, lines),
-    upstream: maskedUpstream(trace.upstream, resource),
+    upstream: upstreamOf(result),
     related: result.relatedLocations,
     assumptions: result.assumptions ?? [],
     diff: verdict && predictedDiff(verdict.change, verdict.remaining),
-    fixes: remediesFor(result, result.remedies ?? []).map(unprovenFix),
+    fixes: remediesFor(result, result.remedies ?? []).map((remedy) => unprovenFix(remedy, target)),
     causeId: causeIdOf(result),
     fingerprint: fingerprintOf(result),
+  })
+}
+
+function excerptOf({ target, trace: { location, label } }: Located, lines: readonly string[]): Finding['excerpt'] {
+  if ((lines[location.line - 1]?.length ?? Infinity) > LONGEST_LINE) return undefined
+  const { text, column } = maskerOf(target).line(location.file, lines, location.line)
+  return { text, column: column(location.column), endColumn: column(location.endColumn), label }
+}
+
+function upstreamOf({ target, trace: { upstream } }: Located): Finding['upstream'] {
+  if (upstream?.text === undefined) return upstream
+  if (upstream.text.length > LONGEST_LINE) return { ...upstream, text: undefined }
+  const { text, column } = maskerOf(target).loneLine(upstream.text)
+  return {
+    ...upstream,
+    text,
+    column: upstream.column && column(upstream.column),
+    endColumn: upstream.endColumn && column(upstream.endColumn),
   }
 }
 

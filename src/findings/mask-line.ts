@@ -1,40 +1,42 @@
 import { MASK } from '../model/manifest.js'
+import { ACTION, type Secrecy, mentionsSecret, namesSecret } from './secrecy.js'
 
 type Span = readonly [start: number, end: number]
 
-const SECRET_WORD = /pass|pwd|secret|token|credential|private|api[-_]?key|access[-_]?key|\.key\b|\bauth\b/i
-// These name or switch a secret; they do not hold one.
-const REFERENCE_KEY =
-  /^existing|(?:name|ref|path|file|enabled|type|generator|secretKey|secrets|credentials)$|^checksum\//i
-const HARMLESS_VALUE = /^(?:""|''|\{\}|\[\]|[|>][-+\d]*|null|~|true|false|)$/
-const STRUCTURAL_KEYS = ['apiVersion', 'kind', 'name', 'namespace', 'type']
-const ACTION = /\{\{.*?(?:\}\}|$)/gs
+/** What the rendered objects show about a text. */
+export interface Evidence {
+  /** It is shown outside the Secrets anyway, or there is no Secret that it could be in. */
+  isPublic(text: string): boolean
+  /** A Secret holds exactly this. */
+  isSecretValue(text: string): boolean
+}
+
+export interface MaskedLine {
+  text: string
+  /** Carries a column over to the masked text. */
+  column: (original: number) => number
+}
+
+const NO_EVIDENCE: Evidence = { isPublic: () => false, isSecretValue: () => false }
+const HARMLESS_VALUE = /^(?:""|''|\{\}|\[\]|[|>][-+\d]*|null|~|true|false|[-{}[\],]*)$/
 const QUOTED = /"(?:[^"\\]|\\.)*"?|`[^`]*`?/g
 const NAMES_SOMETHING = /\b(?:include|template|define|date|print \S+|lookup(?: \S+){0,3})\s+$/
 const KEY_AND_VALUE = /["']?([\w./-]{1,253})["']?(?::\s+|(?<=["']):|=)/g
-
-export interface Secrecy {
-  /** The line belongs to a Secret, so every value on it is one. */
-  inSecret: boolean
-  /** The keys of that Secret's data, where they are known. */
-  keys?: readonly string[]
-  /** The line is an entry of that data, or lies within the text of one. */
-  part?: 'entry' | 'text'
-}
+const TOKEN = /[^\s"'`,=()[\]{}]*[^\s"'`,=()[\]{}.:;]/g
+const URL_CREDENTIALS = /(?<=:\/\/)[^/\s]+(?=@)/g
 
 // Past this a line is minified or encoded data, which shows a reader nothing and may hold anything.
 export const LONGEST_LINE = 400
 
-/** Whether a key's name says that its value is a password, a token or the like. */
-export function namesSecret(key: string): boolean {
-  return SECRET_WORD.test(key) && !REFERENCE_KEY.test(key)
-}
-
-/** A source line fit to print, and a function that carries a column over to it. */
-export function maskLine(line: string, secrecy: Secrecy): { text: string; column: (original: number) => number } {
-  const spans = merged(secretSpans(line, secrecy))
+/** A source line fit to print. Without a level, it is that of an object other than a Secret. */
+export function maskLine(
+  line: string,
+  secrecy: Partial<Secrecy> & { inSecret?: false },
+  evidence = NO_EVIDENCE,
+): MaskedLine {
+  const spans = merged(secretSpans(line, { level: 'public', ...secrecy }, evidence))
   return {
-    text: spans.reduceRight((text, [start, end]) => text.slice(0, start) + MASK + text.slice(end), line),
+    text: withMasks(line, spans),
     column: (original) =>
       spans.reduce((column, [start, end]) => {
         if (original - 1 >= end) return column + MASK.length - (end - start)
@@ -43,38 +45,76 @@ export function maskLine(line: string, secrecy: Secrecy): { text: string; column
   }
 }
 
-function secretSpans(line: string, secrecy: Secrecy): Span[] {
-  const { inSecret } = secrecy
-  if (line.length > LONGEST_LINE)
-    return inSecret || SECRET_WORD.test(line) || line.includes('@') ? [[0, line.length]] : []
+/** A sentence that may quote the repository. */
+export function maskProse(text: string, evidence: Evidence): string {
+  return withMasks(text, merged(knownSpans(text, evidence)))
+}
+
+function withMasks(text: string, spans: readonly Span[]): string {
+  return spans.reduceRight((rest, [start, end]) => rest.slice(0, start) + MASK + rest.slice(end), text)
+}
+
+function knownSpans(text: string, evidence: Evidence): Span[] {
+  const quoted = spansOf(text, /(?<=")[^"]+(?=")/g)
+  return [
+    ...[...spansOf(text, TOKEN), ...quoted].filter((span) => evidence.isSecretValue(text.slice(...span))),
+    ...spansOf(text, URL_CREDENTIALS),
+  ]
+}
+
+function secretSpans(line: string, { level, isText }: Secrecy, evidence: Evidence): Span[] {
+  if (line.length > LONGEST_LINE) {
+    const isSafe = level === 'public' && !mentionsSecret(line) && !line.includes('@')
+    return isSafe ? knownSpans(line, evidence) : [[line.search(/\S|$/), line.length]]
+  }
   const actions = spansOf(line, ACTION)
   const blanked = actions.reduce(
     (text, [start, end]) => text.slice(0, start) + '\0'.repeat(end - start) + text.slice(end),
     line,
   )
-  const literals = inSecret || SECRET_WORD.test(line) ? actions.flatMap((action) => literalsIn(line, action)) : []
-  const start = secretValueStart(blanked, secrecy)
-  const value = start === undefined ? '' : blanked.slice(start)
-  const plainText = HARMLESS_VALUE.test(value.trim()) ? [] : spansOf(value, /[^\0\s"'](?:[^\0]*[^\0\s"'])?/g, start)
-  return [...literals, ...plainText, ...spansOf(line, /(?<=:\/\/)[^/\s]+(?=@)/g)]
+  const mayShow = (text: string) =>
+    level === 'public'
+      ? !evidence.isSecretValue(unquoted(text))
+      : level === 'unproven' && evidence.isPublic(unquoted(text))
+  const literals = actions
+    .flatMap((action) => literalsIn(line, action))
+    .filter((span) => mentionsSecret(line) || !mayShow(line.slice(...span)))
+  const start = valueStart(blanked, isText === true, level === 'secret')
+  const telling = [...blanked.matchAll(KEY_AND_VALUE)].find(([, key = '']) => namesSecret(key))
+  const bare = (value: string) => (level === 'secret' || isText ? value : withoutComment(value))
+  const from = (offset: number) => {
+    const value = blanked.slice(offset)
+    const isHarmless = HARMLESS_VALUE.test(bare(value).trim())
+    return isHarmless ? [] : spansOf(value, /[^\0\s"'](?:[^\0]*[^\0\s"'])?/g, offset)
+  }
+  return [
+    ...literals,
+    ...(start === undefined || mayShow(bare(blanked.slice(start))) ? [] : from(start)),
+    ...(telling ? from(telling.index + telling[0].length) : []),
+    ...knownSpans(line, evidence),
+  ]
 }
 
-/** Where the secret part of a line begins. It runs to the end of the line. */
-function secretValueStart(line: string, { inSecret, keys = [], part }: Secrecy): number | undefined {
-  const pairs = [...line.matchAll(KEY_AND_VALUE)].map((match) => ({
-    key: match[1] ?? '',
-    at: match.index,
-    end: match.index + match[0].length,
-  }))
-  if (!inSecret) return pairs.find(({ key }) => namesSecret(key))?.end
-  const [first] = pairs
-  const indent = /^[\s-]*/.exec(line)?.[0].length ?? 0
-  if (part === 'text') return indent
-  if (/^["']?[\w./-]+["']?:\s*$/.test(line.slice(indent))) return undefined
+/** Where the value on a line begins. A comment has one only if it is a setting that was commented out. */
+function valueStart(line: string, isText: boolean, isSecret: boolean): number | undefined {
+  const indent = /^(?:\s|-(?=\s))*/.exec(line)?.[0].length ?? 0
+  if (isText) return indent
+  if (/^(?:["']?[\w./\0-]+["']?:\s*$|---)/.test(line.slice(indent)) && !/^--- +\S/.test(line)) return undefined
+  const [first] = line.matchAll(KEY_AND_VALUE)
+  const before = line.slice(indent, first?.index)
+  const isComment = line[indent] === '#' && !isSecret
+  if (!first || !(isComment ? /^#+[\s-]*$/ : /^\0*$/).test(before)) return isComment ? undefined : indent
+  const end = first.index + first[0].length
   // Base 64 ends in `=`, so a line of it would pass for a key without a value.
-  if (!first || first.at > indent || /^=*\s*$/.test(line.slice(first.end))) return indent
-  const isStructural = !part && pairs.length === 1 && STRUCTURAL_KEYS.includes(first.key) && !keys.includes(first.key)
-  return isStructural ? undefined : first.end
+  return /^=*\s*$/.test(line.slice(end)) ? indent : end
+}
+
+function withoutComment(value: string): string {
+  return /^("[^"]*"|'[^']*'|[^"'#]*)(?:\s|^)#/.exec(value)?.[1] ?? value
+}
+
+function unquoted(text: string): string {
+  return text.trim().replace(/^(["'])(.*)\1,?$/, '$2')
 }
 
 function literalsIn(line: string, [start, end]: Span): Span[] {

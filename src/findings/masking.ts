@@ -1,110 +1,175 @@
+import { isDefinition } from '../discover/application.js'
 import { type Json, type JsonObject, isEmpty, isObject, stringAt } from '../model/json.js'
-import { MASK, isSecret, seal } from '../model/manifest.js'
-import { type Secrecy, maskLine, namesSecret } from './mask-line.js'
+import { MASK, type Manifest, holdsSecretValues, seal, valueDigest } from '../model/manifest.js'
+import type { Finding } from '../model/report.js'
+import { type Target, gapsOf } from '../model/target.js'
+import { memoized, once, oncePer } from '../system/collections.js'
+import { type Evidence, type MaskedLine, maskLine, maskProse } from './mask-line.js'
+import { type Level, PASSED_ON, type Secrecy, namesSecret, secrecyOfLines } from './secrecy.js'
 
-// An indented `kind: Secret` is mostly a reference, as in an ignore rule, so it counts only in JSON or above data.
-const MARKS_SECRET = /(?:^kind|"kind"):\s*["']?Secret\b|\bstringData"?:/
-const MENTIONS_SECRET = /\bkind["']?\s*:\s*["']?Secret\b/
-const DATA_KEY = /^["']?(?:string)?data["']?:/i
-const PUBLIC_SECTION = /^(?:apiVersion|kind|metadata|type|immutable|---)/
-const COPY_OF_DATA = /last-applied-configuration|\b(?:string)?data["']?:/i
-const GENERATOR = /\bsecretGenerator\b/
-const VALUES_KEY = /^["']?(?:values|valuesObject|valuesInline|parameters)["']?:/
-const NAMED_ENTRY = /^[\s-]*name:\s*["']?([\w.\\/-]+)/
-const PATCHES_DATA = /^[\s-]*path:\s*["']?\/stringData\b/
+const WORD = /[\p{L}\p{N}]+/gu
+const SMALL_NUMBER = /^\d{1,3}$/
+/** A Secret may hold `postgres` or `5432`, and that is no reason to hide the word wherever it stands. */
+const ORDINARY = /^(?:.{0,5}|[A-Za-z][a-z]{1,11})$/s
+/** Their values are addresses, though a Secret may repeat one. */
+const ADDRESS_KEYS = ['name', 'namespace', 'labels', 'repoURL', 'server']
+const HOLDS_NO_VALUES = /(?:^|\/)(?:[kK]ustomization|Chart|requirements|\.argocd-source[^/]*?)(?:\.ya?ml)?$/
+const PREDICTED_VALUE = /^<[\w ,'.-]+>$/
 
-const indentOf = (line: string) => line.search(/[^\s-]|$/)
-const isContent = (line: string) => !/^\s*(?:$|#|\{\{)/.test(line)
-
-/** What the text around a line, counted from 1, says about it. It reads by indentation, as the text may not parse. */
-export function secrecyAt(lines: readonly string[], line: number): Secrecy {
-  const text = lines[line - 1] ?? ''
-  const document = documentAround(lines, line)
-  const parents = parentsOf(lines, line)
-  const depth = parents.findIndex((parent) => DATA_KEY.test(parent))
-  const isBareData = DATA_KEY.test(parents.at(-1) ?? text) && !declaresKind(document)
-  const mayBeSecret = isBareData || document.some((other) => MENTIONS_SECRET.test(other))
-  if (depth >= 0 && mayBeSecret) return { inSecret: true, part: depth === 0 ? 'entry' : 'text' }
-  const inSecret =
-    (mayBeSecret && /\bdata["']?:/.test(text)) ||
-    [text, ...parents].some((each) => GENERATOR.test(each)) ||
-    document.some((other) => MARKS_SECRET.test(other)) ||
-    isValueOfSecretEntry(lines, line)
-  return { inSecret }
-}
-
-/** A line among its neighbours, as in a patch. That must still apply, so a Secret's metadata is left as it is. */
-export function shownLine(lines: readonly string[], line: number): string {
-  const text = lines[line - 1] ?? ''
-  const bare = text.replace(/\r$/, '')
-  const secrecy = secrecyAt(lines, line)
-  const path = secrecy.inSecret ? [bare, ...parentsOf(lines, line)] : []
-  const isPublic =
-    !secrecy.part && PUBLIC_SECTION.test(path.at(-1) ?? '') && !path.some((each) => COPY_OF_DATA.test(each))
-  return maskLine(bare, isPublic ? { inSecret: false } : secrecy).text + text.slice(bare.length)
-}
-
-/** Whether a line is part of the values that an Application or a kustomization passes to a chart. */
-export function liesInValues(lines: readonly string[], line: number): boolean {
-  const text = lines[line - 1] ?? ''
-  return [text.slice(indentOf(text)), ...parentsOf(lines, line)].some((each) => VALUES_KEY.test(each))
-}
-
-/** Whether a line belongs to an object, and not to a helper or a values file, whose text may end up anywhere. */
-export function liesInObject(lines: readonly string[], line: number): boolean {
-  return declaresKind(documentAround(lines, line))
-}
-
-function declaresKind(document: readonly string[]): boolean {
-  return document.some((text) => /^kind:|"kind":/.test(text))
-}
-
-function documentAround(lines: readonly string[], line: number): readonly string[] {
-  let [start, end] = [line - 1, line]
-  while (start > 0 && !lines[start]?.startsWith('---')) start--
-  while (end < lines.length && !lines[end]?.startsWith('---')) end++
-  return lines.slice(start, end)
-}
-
-/** The lines that a line is nested under, innermost first and without their indentation. */
-function parentsOf(lines: readonly string[], line: number): string[] {
-  const parents: string[] = []
-  let indent = indentOf(lines[line - 1] ?? '')
-  for (let index = line - 2; index >= 0 && indent > 0; index--) {
-    const text = lines[index] ?? ''
-    if (!isContent(text) || indentOf(text) >= indent) continue
-    indent = indentOf(text)
-    parents.push(text.slice(indent))
-  }
-  return parents
-}
-
-/** Env vars, Helm parameters and JSON patches say on one line what the next holds. */
-function isValueOfSecretEntry(lines: readonly string[], line: number): boolean {
-  const text = lines[line - 1] ?? ''
-  if (!text.startsWith('value:', indentOf(text))) return false
-  const opensItem = text.trimStart().startsWith('-')
-  const neighbour = lines[opensItem ? line : line - 2] ?? ''
-  return PATCHES_DATA.test(neighbour) || namesSecret(NAMED_ENTRY.exec(neighbour)?.[1] ?? '')
-}
+const outlines = new WeakMap<readonly string[], Secrecy[]>()
 
 /**
- * An Application fit to print whole. Its values and parameters end up in Secrets, so the Secrets within them are
- * masked, and so is any value under a telling key.
+ * The one way out for text from the repository or a cluster: source lines, objects and the sentences that quote them.
+ * Rendered Secrets are sealed long before, so this is for the text that they were made from. Text that may feed a
+ * Secret is shown only if these targets also deploy it in the open.
  */
-export function maskObject(data: JsonObject): JsonObject {
-  if (isSecret(data) && ('data' in data || 'stringData' in data)) return seal(data).data
-  const entryName = stringAt(data, 'name') ?? ''
-  return Object.fromEntries(
-    Object.entries(data).map(([key, value]) => [key, masked(value, namesSecret(key === 'value' ? entryName : key))]),
+export class Masker implements Evidence {
+  private readonly answers = new Map<string, boolean>()
+  private readonly digests = once(
+    () => new Set(this.targets.flatMap(manifestsOf).flatMap(({ keyDigests }) => Object.values(keyDigests ?? {}))),
+  )
+  private readonly mayFeedSecret = once(() => this.targets.length === 0 || this.targets.some(mayFeedSecret))
+
+  constructor(private readonly targets: readonly Target[]) {}
+
+  /** A line of a file, counted from 1. */
+  line(file: string, lines: readonly string[], line: number): MaskedLine {
+    const base = HOLDS_NO_VALUES.test(file) ? 'public' : 'unproven'
+    const secrecy = memoized(outlines, lines, () => secrecyOfLines(lines, base))[line - 1]
+    return maskLine(lines[line - 1] ?? '', secrecy ?? { level: base }, this)
+  }
+
+  /** A line whose neighbours are not at hand. */
+  loneLine(text: string): MaskedLine {
+    return maskLine(text, { level: 'unproven' }, this)
+  }
+
+  prose(text: string): string {
+    return maskProse(text, this)
+  }
+
+  /** A desired or a live object. */
+  object(data: JsonObject): JsonObject {
+    return holdsSecretValues(data) ? seal(data).data : this.map(data, 'public')
+  }
+
+  /** All that a finding says in words. Its source lines and fixes are masked as they are made. */
+  finding(finding: Finding): Finding {
+    const { message, details, assumptions, related, diff } = finding
+    return {
+      ...finding,
+      message: this.prose(message),
+      details: details.map((detail) => this.prose(detail)),
+      related: related.map((one) => ({ ...one, message: this.prose(one.message) })),
+      assumptions: assumptions.map((assumption) => this.prose(assumption)),
+      diff: diff && this.prose(diff),
+    }
+  }
+
+  isSecretValue(text: string): boolean {
+    if (ORDINARY.test(text) || this.digests().size === 0) return false
+    return memoized(this.answers, text, () => this.isInSecret(text) && !this.isShown('addresses', text))
+  }
+
+  isPublic(text: string): boolean {
+    if (!this.mayFeedSecret()) return true
+    const words = text.match(WORD) ?? []
+    const isKnown = (word: string) => this.isShown('words', word)
+    const isPlain = SMALL_NUMBER.test(text) || (words.length > 0 ? words.every(isKnown) : /^[\s\0]*$/.test(text))
+    return isPlain && (!this.isInSecret(text) || this.isShown('addresses', text))
+  }
+
+  private isInSecret(text: string): boolean {
+    return [Buffer.from(text), Buffer.from(text, 'base64')].some(
+      (bytes) => bytes.length > 0 && this.digests().has(valueDigest(bytes)),
+    )
+  }
+
+  private isShown(part: keyof Shown, text: string): boolean {
+    return this.targets.some((target) => shownBy(target)[part].has(text))
+  }
+
+  private map(data: JsonObject, level: Level): JsonObject {
+    const isWhole = 'stringData' in data || ('kind' in data && ('data' in data || 'metadata' in data))
+    if (isWhole && holdsSecretValues(data)) return seal(data).data
+    const isNamedSecret = namesSecret(stringAt(data, 'name') ?? '')
+    const levelAt = (key: string, value: Json): Level => {
+      const isScalar = typeof value !== 'object'
+      if (key === 'stringData' || (isScalar && (key === 'value' ? isNamedSecret : namesSecret(key)))) return 'secret'
+      if (level === 'unproven' && key === 'name' && 'value' in data) return 'public'
+      return level === 'public' && PASSED_ON.includes(key) ? 'unproven' : level
+    }
+    return Object.fromEntries(
+      Object.entries(data).map(([key, value]) => [key, this.value(value, levelAt(key, value), key)]),
+    )
+  }
+
+  private value(value: Json, level: Level, key: string): Json {
+    if (Array.isArray(value)) return value.map((item) => this.value(item, level, key))
+    if (isObject(value)) return this.map(value, level)
+    const text = String(value)
+    if (typeof value === 'boolean' || isEmpty(value) || PREDICTED_VALUE.test(text)) return value
+    if (level === 'secret' || this.isSecretValue(text)) return MASK
+    if (level === 'unproven' && !PASSED_ON.includes(key)) return this.isPublic(text) ? this.inner(value) : MASK
+    return this.inner(value, level)
+  }
+
+  /** A string may hold YAML, or settings of another syntax. */
+  private inner(value: Json, base: Level = 'public'): Json {
+    if (typeof value !== 'string') return value
+    const lines = value.split('\n')
+    return secrecyOfLines(lines, base)
+      .map((secrecy, index) => maskLine(lines[index] ?? '', secrecy, this).text)
+      .join('\n')
+  }
+}
+
+/** For a finding. It depends on no other target, so a narrowed run masks as a full one does. */
+export const maskerOf = oncePer((target: Target) => new Masker([target]))
+
+function manifestsOf({ sources }: Target): Manifest[] {
+  return sources.flatMap(({ manifests, fragments }) => [...manifests, ...fragments])
+}
+
+/** What was not rendered may be a Secret, and an Application may pass its values on to one. */
+function mayFeedSecret(target: Target): boolean {
+  const feeds = (manifest: Manifest) => isDefinition(manifest) || holdsSecret(manifest.data)
+  return gapsOf(target).length > 0 || manifestsOf(target).some(feeds)
+}
+
+/** An operator may be handed a whole Secret to create. */
+function holdsSecret(value: Json): boolean {
+  if (typeof value !== 'object' || value === null) return false
+  const isOne =
+    isObject(value) && ('stringData' in value || ('kind' in value && 'data' in value && holdsSecretValues(value)))
+  return (
+    isOne ||
+    (isObject(value) && value.kind === 'Secret' && 'apiVersion' in value) ||
+    Object.values(value).some(holdsSecret)
   )
 }
 
-function masked(value: Json, isSecretValue: boolean): Json {
-  if (Array.isArray(value)) return value.map((item) => masked(item, false))
-  if (isObject(value)) return maskObject(value)
-  if (typeof value !== 'string' || isEmpty(value)) return value
-  if (isSecretValue) return MASK
-  const lines = value.split('\n')
-  return lines.map((_, index) => shownLine(lines, index + 1)).join('\n')
+/** What a target deploys in the open. */
+interface Shown {
+  words: Set<string>
+  addresses: Set<string>
 }
+
+const shownBy = oncePer((target: Target): Shown => {
+  const shown: Shown = { words: new Set(), addresses: new Set() }
+  const add = (value: Json, isAddress: boolean, hidden: readonly string[]): void => {
+    if (typeof value !== 'object') {
+      for (const word of String(value).match(WORD) ?? []) shown.words.add(word)
+      if (isAddress) shown.addresses.add(String(value))
+    } else if (value !== null) {
+      const isSecret = isObject(value) && 'kind' in value && 'data' in value && holdsSecretValues(value)
+      for (const [key, inner] of Object.entries(isSecret ? seal(value).data : value)) {
+        add(key, false, hidden)
+        if (!hidden.includes(key)) add(inner, isAddress || ADDRESS_KEYS.includes(key), hidden)
+      }
+    }
+  }
+  for (const manifest of [...manifestsOf(target), ...(target.application ? [target.application.manifest] : [])])
+    add(manifest.data, false, isDefinition(manifest) ? [...PASSED_ON, 'stringData'] : ['stringData'])
+  return shown
+})

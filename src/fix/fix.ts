@@ -31,7 +31,11 @@ export async function fix(
     writeFixes(repository.root, files, snapshot, linted.workspace.snapshot)
     return { linted, applied: named }
   }
-  const { text, isMasked } = unifiedPatch(files, snapshot, linted.workspace.snapshot, repository.prefix)
+  const { text, isMasked } = unifiedPatch(
+    files,
+    { before: snapshot, after: linted.workspace.snapshot, targets: [...head.targets, ...linted.targets] },
+    repository.prefix,
+  )
   if (isMasked)
     runtime.progress.announce('Secret values are masked in the patch, so apply it with --fix, not with git apply')
   return { linted: head, applied: named, patch: text }

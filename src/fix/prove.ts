@@ -1,5 +1,6 @@
 import { type Reported, unprovenFix } from '../findings/finding.js'
 import type { Linted, Relint } from '../lint.js'
+import type { Target } from '../model/target.js'
 import type { Snapshot } from '../repository/snapshot.js'
 import { type Candidate, bestCandidates, confirmedRemedies } from './candidates.js'
 import { lineEdits } from './patch.js'
@@ -13,7 +14,10 @@ const BUDGET = { targets: 3_000, fewestLints: 6, mostLints: 40 }
 export async function confirmAdvice(entries: readonly Reported[]): Promise<void> {
   const loud = entries.filter(({ finding }) => finding.severity !== 'note')
   await Promise.all(
-    loud.map(async (entry) => (entry.finding.fixes = (await confirmedRemedies(entry)).map(unprovenFix))),
+    loud.map(async (entry) => {
+      const remedies = await confirmedRemedies(entry)
+      entry.finding.fixes = remedies.map((remedy) => unprovenFix(remedy, entry.result.target))
+    }),
   )
 }
 
@@ -26,7 +30,8 @@ export async function proveFixes(entries: readonly Reported[], linted: Linted, r
     const open = entries.filter(({ finding }) => !finding.fixes.some(({ proven }) => proven))
     const candidates = await bestCandidates(open, snapshot, { refuted: trials.refuted, allowsUnsafe: true })
     if (candidates.length === 0) return
-    for (const candidate of (await trials.prove(unrelated(candidates), linted)).proven) markProven(candidate, snapshot)
+    const { proven, after } = await trials.prove(unrelated(candidates), linted)
+    for (const candidate of proven) markProven(candidate, snapshot, [...linted.targets, ...after.targets])
   }
 }
 
@@ -41,11 +46,12 @@ function unrelated(candidates: readonly Candidate[]): Candidate[] {
   })
 }
 
-function markProven({ subjects, plan }: Candidate, snapshot: Snapshot): void {
-  const edits = lineEdits([...plan.keys()], snapshot, applyPlan(plan, snapshot))
+function markProven({ subjects, plan }: Candidate, snapshot: Snapshot, targets: readonly Target[]): void {
+  const edits = lineEdits([...plan.keys()], { before: snapshot, after: applyPlan(plan, snapshot), targets })
   for (const { entry, remedy } of subjects) {
+    const { description } = unprovenFix(remedy, entry.result.target)
     entry.finding.fixes = entry.finding.fixes.map((fix) =>
-      fix.description === remedy.description ? { ...fix, proven: true, edits } : fix,
+      fix.description === description ? { ...fix, proven: true, edits } : fix,
     )
   }
 }

@@ -1,4 +1,4 @@
-import type { Reported } from '../findings/finding.js'
+import { type Reported, unprovenFix } from '../findings/finding.js'
 import { PREFERENCE } from '../findings/remedies.js'
 import type { Linted, Relint } from '../lint.js'
 import type { AppliedFix } from '../model/report.js'
@@ -71,7 +71,11 @@ function roundOf(candidates: readonly Candidate[]): Candidate[] {
 
 function describe(candidates: readonly Candidate[]): AppliedFix[] {
   const parts = candidates.flatMap(({ subjects, plan }) =>
-    subjects.map(({ entry: { finding }, remedy }) => ({ finding, remedy, files: [...plan.keys()].sort() })),
+    subjects.map(({ entry: { finding, result }, remedy }) => ({
+      finding,
+      remedy: unprovenFix(remedy, result.target),
+      files: [...plan.keys()].sort(),
+    })),
   )
   const groups = groupBy(parts, ({ finding, remedy, files }) => [finding.rule, remedy.description, ...files].join('\0'))
   return [...groups.values()].map((alike) => {

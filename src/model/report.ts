@@ -13,6 +13,8 @@ export interface LineEdit {
   endLine: number
   /** Each line with its line end. Empty deletes. */
   text: string
+  /** Unchanged lines nearby that may hold a Secret's value, counted from `line`. A suggestion must not take them in. */
+  unquotable?: number[]
 }
 
 export interface Fix extends Pick<Remedy, 'description' | 'kind' | 'consequence' | 'snippet'> {
@@ -108,7 +110,14 @@ export interface Report {
   /** Set by `--min-severity`: the causes that it hides. They still count for `--fail-on`. */
   hidden?: Partial<Record<Severity, number>>
   /** Set by `--since` and `--staged`. The two lists above then hold only what the change affects. */
-  comparison?: { base: string; fixed: Finding[]; unchanged: number; unaffected: number }
+  comparison?: {
+    base: string
+    fixed: Finding[]
+    unchanged: number
+    unaffected: number
+    /** How the change loosens the configuration or the baseline, or hides a finding with a comment. */
+    loosened?: Diagnostic[]
+  }
   /** Set by `--fix`: what was changed, or with `--dry-run` would be. */
   applied?: AppliedFix[]
   /** Set by `--fix --dry-run`. */

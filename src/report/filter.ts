@@ -16,11 +16,12 @@ export interface Filter {
 /** A misspelt rule would make any repository look clean. */
 export function checkRuleGlobs(globs: readonly string[], ids: readonly string[]): void {
   const unknown = globs.find((glob) => !ids.some((id) => matchesGlob(glob, id)))
-  if (unknown === undefined) return
-  const meant = nearMiss(unknown, ids)
-  throw new UsageError(
-    `there is no rule ${unknown}; ${meant ? `did you mean ${meant}?` : 'driftlint explain lists them'}`,
-  )
+  if (unknown !== undefined) throw unknownRule(unknown, ids)
+}
+
+export function unknownRule(id: string, ids: readonly string[]): UsageError {
+  const meant = nearMiss(id, ids)
+  return new UsageError(`there is no rule ${id}; ${meant ? `did you mean ${meant}?` : 'driftlint explain lists them'}`)
 }
 
 /** `rules` narrows the run, as `--app` does. `minSeverity` only hides, so what it hides is counted. */

@@ -1,8 +1,12 @@
 import fs from 'node:fs'
+import fc from 'fast-check'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { check } from '../../src/check.js'
+import { Masker } from '../../src/findings/masking.js'
 import { FORMATS, formatReport } from '../../src/report/formats.js'
+import { openSession } from '../../src/session.js'
 import { Cache } from '../../src/system/cache.js'
+import { parseObject } from '../../src/yaml/parse.js'
 import { printYaml } from '../../src/yaml/print.js'
 import { driftlint } from '../support/bundle.js'
 import { filesBelow } from '../support/downloads.js'
@@ -51,6 +55,11 @@ const generating = (generator, files) =>
 
 /** Each has a finding or a failure at or beside the value. */
 const REPOSITORIES = {
+  'data that is indented too far': plain(`${HEAD}  stringData:\n    dsn: ${VALUE}\n`),
+  'values beside the one that a fix removes': chartWith(
+    `${HEAD}stringData:\n  {{- toYaml .Values | nindent 2 }}\n---\n${printYaml(overwritten)}`,
+    { 'shop/values.yaml': `dsn: ${VALUE}\nother: ${VALUE}2\n` },
+  ),
   'a file': plain([secret({ stringData: { dsn: VALUE } }), overwritten]),
   'base 64': plain([secret({ data: { dsn: ENCODED } }), overwritten]),
   'a misspelt field': plain(secret({ stringdata: { dsn: VALUE } })),
@@ -172,16 +181,122 @@ function watchCache() {
   return results
 }
 
-test.for(Object.entries(REPOSITORIES))('no report, patch or cache entry shows the value in %s', async ([, files]) => {
-  const cached = watchCache()
-  const options = { cwd: createRepository(files), offline: true }
-  const { report } = await check({ ...options, fix: 'unsafe', dryRun: true })
-  expect(report.findings).not.toEqual([])
+/** The lines of all formats, the patch, the cache and the objects as `render` prints them that show the value. */
+async function leaksOf(files, cached, options = { fix: 'unsafe', dryRun: true }) {
+  const place = { cwd: createRepository(files), offline: true }
+  const { report } = await check({ ...place, ...options })
   const formatted = await Promise.all(
     FORMATS.map((format) => formatReport(format, report, { colour: false, verbose: true })),
   )
-  const lines = [...formatted, report.patch, JSON.stringify(cached, undefined, 1)].join('\n').split('\n')
-  expect(lines.filter((line) => LEAK.test(line)).slice(0, 2)).toEqual([])
+  const session = await openSession(place)
+  const { targets } = await session.lint(await session.workingTree())
+  const manifests = targets.flatMap(({ sources }) => sources.flatMap((source) => source.manifests))
+  const rendered = manifests.map(({ data }) => printYaml(new Masker(targets).object(data)))
+  const lines = [...formatted, report.patch, ...rendered, JSON.stringify(cached.splice(0), undefined, 1)].join('\n')
+  return {
+    report,
+    leaks: lines
+      .split('\n')
+      .filter((line) => LEAK.test(line))
+      .slice(0, 2),
+  }
+}
+
+test.for(Object.entries(REPOSITORIES))('no report, patch or cache entry shows the value in %s', async ([, files]) => {
+  const { report, leaks } = await leaksOf(files, watchCache())
+  expect(report.findings).not.toEqual([])
+  expect(leaks).toEqual([])
+})
+
+describe('with seeds', () => {
+  const oneOf = fc.constantFrom
+  const scalar = oneOf(
+    VALUE,
+    `"${VALUE}"`,
+    `'a ${VALUE} b'`,
+    `db://${VALUE}/x?y=1`,
+    `|\n    a: ${VALUE}\n    # ${VALUE}`,
+  )
+  const head = fc
+    .tuple(
+      oneOf('v1', 'v1', 'core/v1', 'V1'),
+      oneOf('Secret', 'Secret', 'secret', '"Secret"', 'Secrets', 'Secert'),
+      oneOf('', '  resourceVersion: "7"\n', '  labels:\n    a: 1\n', '  annotations:\n    a: b\n'),
+    )
+    .map(([apiVersion, kind, more]) => `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata:\n  name: db\n${more}`)
+  const indented = (text, by) => text.replace(/^(?=.)/gm, ' '.repeat(by))
+  const secretWith = (entries) =>
+    fc
+      .tuple(head, oneOf('stringData', 'stringData', 'data', 'stringdata'), oneOf(0, 0, 0, 2, 4), entries, fc.boolean())
+      .map(([top, field, shift, entry, isFirst]) => {
+        const data = `${field}:\n  ${entry}\n`
+        return isFirst && shift === 0 ? data + top : top + indented(data, shift)
+      })
+  const literal = fc.tuple(oneOf('dsn', 'name', 'kind', 'a.b'), scalar).map(([key, value]) => `${key}: ${value}`)
+  const packaging = oneOf(
+    (text) => text,
+    (text) => text.replaceAll('\n', '\r\n'),
+    (text) => `apiVersion: v1\nkind: List\nitems:\n-${indented(text, 2).slice(1)}`,
+    (text) =>
+      `apiVersion: v1\nkind: SecretList\nitems:\n-${indented(text.replace(/^(?:kind|apiVersion).*\n/gm, ''), 2).slice(1)}`,
+    (text) => text.replace(/^kind.*\n/m, ''),
+    (text) => text.replace('dsn:', 'dsn'),
+    (text) => text.replace('  dsn:', '\tdsn:'),
+    (text) => text.replace('  dsn:', 'dsn:'),
+  )
+  const written = fc.tuple(secretWith(literal), packaging).map(([text, pack]) => pack(text))
+  const neighbours = `---\n${printYaml(overwritten)}---\nspec:\n  replicas: 2\napiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\n---\n${printYaml(autoscaler())}`
+  const use = oneOf(
+    ...[
+      'quote',
+      'b64enc',
+      'upper | quote',
+      'sha256sum',
+      'trunc 9 | quote',
+      'indent 1',
+      'toJson',
+      'fail',
+      'len | add',
+    ].map((pipe) => `dsn: {{ .Values.dsn | ${pipe} }}`),
+    'dsn: {{ printf "%s%s" .Values.dsn (randAlpha 3) | quote }}',
+    'dsn: {{ tpl .Values.dsn . | quote }}',
+    '{{- toYaml .Values | nindent 2 }}',
+  )
+  const scaled = `---\napiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  {{- toYaml .Values.web | nindent 2 }}\n---\n${printYaml(autoscaler())}---\n${printYaml(overwritten)}`
+  const values = scalar.map((value) => `dsn: ${value}\nweb:\n  replicas: 2\n  paused: false\nother: ${VALUE}x\n`)
+  const passing = oneOf(
+    (template, text) => chartWith(template, { 'shop/values.yaml': text }),
+    (template, text) => chartWith(template, { 'shop/prod.yaml': text }, { valueFiles: ['prod.yaml'] }),
+    (template, text) => chartWith(template, {}, { values: text }),
+    (template, text) => chartWith(template, {}, { valuesObject: parseObject(text).data }),
+    (template, text) => inflated(template, parseObject(text).data),
+    (template, text) => ({
+      ...chartWith(template, { 'argocd/shop.yaml': application('root') }),
+      'root/shop.yaml': application('shop', { source: { helm: { valuesObject: parseObject(text).data } } }),
+    }),
+  )
+  const repository = fc.oneof(
+    written.map((text) => plain(text + neighbours)),
+    written.map((text) => overlayWith({ resources: ['all.yaml'] }, { 'shop/all.yaml': text + neighbours })),
+    written.map((text) => chartWith(text + neighbours)),
+    {
+      weight: 3,
+      arbitrary: fc.tuple(secretWith(use), values, passing).map(([text, given, pass]) => pass(text + scaled, given)),
+    },
+  )
+
+  test('no door lets a planted value out', { timeout: 3_600_000 }, async () => {
+    const cached = watchCache()
+    const options = oneOf({ fix: 'unsafe', dryRun: true }, { prove: true })
+    const property = fc.asyncProperty(repository, options, async (files, chosen) => {
+      // An Application's inline values are cached with the render that holds it, and encrypted like all else.
+      const { leaks } = await leaksOf(files, 'root/shop.yaml' in files ? [] : cached, chosen)
+      cached.length = 0
+      expect(leaks).toEqual([])
+    })
+    const { SECRETS_SEED = 20261229, SECRETS_RUNS = 20 } = process.env
+    await fc.assert(property, { seed: Number(SECRETS_SEED), numRuns: Number(SECRETS_RUNS), endOnFailure: true })
+  })
 })
 
 describe('the command', () => {
