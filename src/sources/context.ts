@@ -43,6 +43,8 @@ export interface RenderContext {
   openRepository(url: string, revision: string, path: string | undefined): Promise<Checkout>
   /** Whether a repository and revision certainly mean the snapshot under test. */
   isUnderTest?(url: string, revision: string): boolean
+  /** Called with all that helm or kustomize is about to be given. It may throw a GapError to put the render off. */
+  beforeRender?(files: Iterable<{ id: string; read(): Buffer }>): void
 }
 
 /** One source, ready for its renderer. */
@@ -57,6 +59,14 @@ export interface SourceRequest {
   openRef(name: string): Promise<Checkout> | undefined
   /** The `ARGOCD_APP_*` variables. */
   variables: Readonly<Record<string, string>>
+  /** What a plugin pipes the renderer's output through. */
+  filter?: Filter
+}
+
+export interface Filter {
+  /** Changes whenever `apply` does. */
+  key: string
+  apply(text: string): string
 }
 
 // The real commit would change every cache key on every commit, and the base of a change would never equal its head.

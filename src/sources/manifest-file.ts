@@ -1,22 +1,21 @@
 import type { Document, Trace } from '../model/document.js'
 import { type JsonObject, type Path, isObject, stringAt } from '../model/json.js'
 import { type SealedObject, seal, unwrapList } from '../model/manifest.js'
+import { holdsPlaceholder } from '../model/placeholder.js'
 import type { Snapshot } from '../repository/snapshot.js'
 import { memoized, once } from '../system/collections.js'
 import type { Runtime } from '../system/runtime.js'
-import {
-  type ParsedDocument,
-  type YamlError,
-  parseDocumentText,
-  parseDocuments,
-  splitDocuments,
-} from '../yaml/parse.js'
+import { parseJsonFile, parseManifestStream } from '../yaml/manifest-stream.js'
+import type { ParsedDocument, YamlError } from '../yaml/parse.js'
+import type { Filter } from './context.js'
 import { tracerFor } from './trace-file.js'
 
 export interface FileObject {
   sealed: SealedObject
-  /** The line on which its document starts, and its path there if it is the item of a list. */
+  /** Where its document lies in the file, and its path there if it is the item of a list. */
   line: number
+  start: number
+  end: number
   prefix: Path
 }
 
@@ -25,6 +24,8 @@ export interface FileFault extends YamlError {
   kindless: boolean
   /** Objects come before it in the file. */
   afterObject: boolean
+  /** What a plugin fills in may mend it. */
+  hasPlaceholder: boolean
 }
 
 /** What a YAML or JSON file holds, fit for the cache. */
@@ -32,6 +33,8 @@ export interface ManifestFile {
   objects: FileObject[]
   faults: FileFault[]
   encrypted: boolean
+  /** Why the file that Argo CD reads is another than this one. */
+  standsIn?: string
   /** Argo CD's test of whether a file that it cannot decode was meant as a manifest. */
   looksLikeManifest: boolean
   hasSkipMarker: boolean
@@ -42,22 +45,32 @@ export interface ManifestFile {
 const WORTH_CACHING = 32 * 1024
 const parsed = new WeakMap<Runtime, Map<string, Promise<ManifestFile>>>()
 
-export function readManifestFile(runtime: Runtime, snapshot: Snapshot, file: string): Promise<ManifestFile> {
+export function readManifestFile(
+  runtime: Runtime,
+  snapshot: Snapshot,
+  file: string,
+  filter?: Filter,
+): Promise<ManifestFile> {
   const isJson = file.endsWith('.json')
-  const key = `${snapshot.contentId(file)}${isJson ? '.json' : ''}`
+  const key = `${snapshot.contentId(file)}${isJson ? '.json' : ''}${filter?.key ?? ''}`
   const results = memoized(parsed, runtime, () => new Map<string, Promise<ManifestFile>>())
   return memoized(results, key, () => {
     const text = snapshot.text(file)
-    const parse = () => Promise.resolve(parseManifestFile(text, isJson))
+    const parse = () => Promise.resolve(parseManifestFile(text, isJson, filter))
     return text.length < WORTH_CACHING ? parse() : runtime.cache.remember('manifests', key, parse)
   })
 }
 
-/** Traces an object of a file to its own text, which is read again only when asked. */
-export function objectTracer(snapshot: Snapshot, file: string, { line, prefix }: FileObject): Document['trace'] {
+const tracedTexts = new WeakMap<Snapshot, Map<string, string>>()
+
+/** Traces an object of a file to its own text, which is read again only when asked, and once for all its objects. */
+export function objectTracer(snapshot: Snapshot, file: string, object: FileObject): Document['trace'] {
+  const { line, start, end, prefix } = object
   const trace = once(() => {
-    const text = snapshot.text(file)
-    return tracerFor(file, splitDocuments(text).findLast((document) => document.line === line) ?? { line, text })
+    const texts = memoized(tracedTexts, snapshot, () => new Map<string, string>())
+    const text = memoized(texts, file, () => snapshot.text(file))
+    const column = start - (start === 0 ? 0 : text.lastIndexOf('\n', start - 1) + 1)
+    return tracerFor(file, { line, text: ' '.repeat(column) + text.slice(start, end) })
   })
   return (path) => trace()([...prefix, ...path])
 }
@@ -71,23 +84,34 @@ export function isEncrypted(data: JsonObject): boolean {
   return stringAt(data, 'sops', 'mac') !== undefined && data.kind !== 'SopsSecret'
 }
 
-function parseManifestFile(text: string, isJson: boolean): ManifestFile {
+const STAND_INS: [start: string, reason: string][] = [
+  ['version https://git-lfs', 'a Git LFS pointer'],
+  ['\0GITCRYPT', 'encrypted with git-crypt'],
+]
+
+function parseManifestFile(text: string, isJson: boolean, filter?: Filter): ManifestFile {
   const result: ManifestFile = {
     objects: [],
     faults: [],
     encrypted: false,
+    standsIn: STAND_INS.find(([start]) => text.startsWith(start))?.[1],
     looksLikeManifest: ['apiVersion:', 'kind:', 'metadata:'].every((word) => text.includes(word)),
     hasSkipMarker: text.includes('+argocd:skip-file-rendering'),
     hasTemplateActions: text.includes('{{'),
   }
-  for (const document of isJson ? [parseJson(text)] : parseDocuments(text)) {
-    const { value, error, line } = document
-    const afterObject = result.objects.length > 0
-    if (error) result.faults.push({ ...error, kindless: false, afterObject })
-    else if (!isObject(value) || !stringAt(value, 'kind'))
-      result.faults.push({ ...missingKind(document), kindless: true, afterObject })
-    else if (isEncrypted(value)) result.encrypted = true
-    else for (const { data, prefix } of unwrapList(value)) result.objects.push({ sealed: seal(data), line, prefix })
+  for (const written of isJson ? [parseJsonFile(text)] : parseManifestStream(text)) {
+    const span = { line: written.line, start: written.start, end: written.start + written.text.length }
+    const filled = filter?.apply(written.text) ?? written.text
+    const documents = filled === written.text ? [written] : parseManifestStream(filled)
+    for (const { value, error } of documents) {
+      const fault = { afterObject: result.objects.length > 0, hasPlaceholder: holdsPlaceholder(filled) }
+      if (error) result.faults.push({ ...error, ...(filled !== written.text && span), ...fault, kindless: false })
+      else if (!isObject(value) || !stringAt(value, 'kind'))
+        result.faults.push({ ...missingKind(written), ...fault, kindless: true })
+      else if (isEncrypted(value)) result.encrypted = true
+      else
+        for (const { data, prefix } of unwrapList(value)) result.objects.push({ sealed: seal(data), ...span, prefix })
+    }
   }
   return result
 }
@@ -95,16 +119,4 @@ function parseManifestFile(text: string, isJson: boolean): ManifestFile {
 function missingKind({ text, line }: ParsedDocument): YamlError {
   const firstContent = text.split('\n').findIndex((content) => !/^(?:---)?\s*(?:#|$)/.test(content))
   return { message: 'this document has no kind', line: line + Math.max(firstContent, 0), column: 1, overLimit: false }
-}
-
-function parseJson(text: string): ParsedDocument {
-  const document = parseDocumentText({ line: 1, text })
-  try {
-    JSON.parse(text)
-    return document
-  } catch {
-    // JSON.parse quotes the text in its message, and the text may be a Secret.
-    const { line = 1, column = 1 } = document.error ?? {}
-    return { ...document, error: { message: 'it is not exactly one JSON object', line, column, overLimit: false } }
-  }
 }

@@ -71,7 +71,7 @@ export function parseDocumentText(document: DocumentText, allowance = fullAllowa
     error: { message, line: document.line + at.line, column: at.column + 1, overLimit },
   })
   try {
-    const value = loadLikeGo(document.text, allowance)
+    const value = loadLikeGo(withoutByteOrderMark(document), allowance)
     const isBomb = document.text.includes('*') && expandsTooFar(value, document.text.length, allowance)
     return isBomb ? fail(TOO_MANY_ALIASES, true) : { ...document, value }
   } catch (error) {
@@ -89,9 +89,14 @@ const TOO_MANY_REREADS = `so many of its continued lines lack indentation that r
 /** What a refusal costs, as a length of text. */
 const REFUSAL_BYTES = 10_000
 
+/** Go reads each document by itself, so each may start with a mark, as `cat` makes of files from Windows. */
+function withoutByteOrderMark({ text, line }: DocumentText): string {
+  return line > 1 && text.includes('\uFEFF') ? text.replace(/^(---.*\r?\n)\uFEFF/, '$1') : text
+}
+
 /**
- * Go lets a flow collection or quoted text go on at any indentation, and real charts rely on that. Leading space means
- * nothing on such a line, so each one that the parser refuses is indented, and the document is read again.
+ * Go lets a flow collection or quoted text go on at any indentation, and real charts rely on that. It also takes tabs
+ * around brackets. Neither space means anything, so each line that the parser refuses is mended, and all is read again.
  */
 function loadLikeGo(original: string, allowance: Allowance): Json {
   let firstRefusal: unknown
@@ -100,15 +105,23 @@ function loadLikeGo(original: string, allowance: Allowance): Json {
       return load(text, allowance)
     } catch (error) {
       firstRefusal ??= error
-      const line =
-        error instanceof YAMLException && error.reason === 'deficient indentation' ? error.mark?.line : undefined
-      if (line === undefined) throw firstRefusal
+      const at = error instanceof YAMLException && error.reason === 'deficient indentation' ? error.mark : undefined
+      if (!at) throw firstRefusal
       if (allowance.rereadBytes < 0) throw new Error(TOO_MANY_REREADS, { cause: error })
       const lines = text.split('\n')
-      if (!lines[line]?.trim()) throw firstRefusal
-      text = lines.with(line, ' '.repeat(32) + lines[line]).join('\n')
+      const mended = mend(lines[at.line] ?? '', at.column)
+      if (mended === undefined) throw firstRefusal
+      text = lines.with(at.line, mended).join('\n')
     }
   }
+}
+
+function mend(line: string, column: number): string | undefined {
+  const [before, after] = [line.slice(0, column), line.slice(column)]
+  if (!before.trim()) return line.trim() ? ' '.repeat(32) + line : undefined
+  const blanks = /(?<![ \t])[ \t]+(?:[&!]\S*[ \t]+)*(?:[[{][ \t]*)?$/
+  const spaced = before.replace(blanks, (run) => run.replaceAll('\t', ' '))
+  return spaced === before ? undefined : spaced + after
 }
 
 /** Aliases are shared references, which cost nothing until something walks them. */

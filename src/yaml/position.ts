@@ -50,7 +50,7 @@ function pairFor(node: unknown, key: string, tree: Document.Parsed): Pair | unde
   const map = isAlias(node) ? node.resolve(tree) : node
   if (!isMap(map)) return undefined
   const named = (name: string) => (pair: Pair) =>
-    isScalar(pair.key) && (pair.key.source === name || String(pair.key.value) === name)
+    isScalar(pair.key) && (pair.key.source?.replace(/^\uFEFF/, '') === name || String(pair.key.value) === name)
   // As in Go, the last to set the key wins, be that a merge.
   for (const pair of map.items.toReversed()) {
     if (named(key)(pair)) return pair

@@ -97,6 +97,7 @@ async function runHelm(
   values: SourceValues,
   rendering: Rendering,
 ) {
+  context.beforeRender?.([...chart.files.values(), ...values.files.values()])
   const major = helmMajorFor(context.settings.version)
   const helm = await findTool(context.runtime, 'helm', major)
   const job = await templateJob(context, request, helm, chart, values)

@@ -12,7 +12,7 @@ import { adopter } from './build/adopt.js'
 import { type Built, build } from './build/build.js'
 import { isFaultOfText, isFaultOfTool, messageFor, traceError } from './build/failure.js'
 import { layOut } from './build/layout.js'
-import type { Layer } from './layer.js'
+import { type Layer, stepsOf } from './layer.js'
 import { loadLayer } from './load/load.js'
 import { Loading, openKustomization } from './load/loading.js'
 import { withOverrides } from './load/overrides.js'
@@ -86,9 +86,12 @@ async function attempt(loading: Loading, root: Layer, entrances: Entrance[], cau
   loading.rendering.fragments = plan.fragments
   const types = new Set(entrances.map(({ step }) => step.type))
   if (types.has('hole') && types.size === 1) return { manifests: [], calls: [], gaps: [] }
+  const files = layOut(root, plan)
+  const charts = stepsOf(root).flatMap((step) => (step.type === 'chart' ? [...step.files.values()] : []))
+  loading.context.beforeRender?.([...files.values(), ...charts])
   const job = {
     root,
-    files: layOut(root, plan),
+    files,
     kustomize: await findTool(runtime, 'kustomize'),
     args: safeArguments(loading.options),
     adopt: adopter(runtime, root, entrances, plan),

@@ -165,7 +165,7 @@ secretGenerator:
 })
 
 test('a patch is blamed only for the objects that its regular expression selects', async () => {
-  const patch = '[{op: replace, path: /spec/replicas, value: 7}]'
+  const patch = '- {op: replace, path: /spec/replicas, value: 7}'
   const { manifests } = await renderSource({
     'shop/kustomization.yaml': `resources: [api.yaml, one.yaml]\npatches:\n  - target: {name: "web-[0-9]+"}\n    patch: "${patch}"\n`,
     'shop/api.yaml': deployment('web-api'),

@@ -1,0 +1,116 @@
+import { EVENT_ID, SCALAR_STYLE, parseEvents } from 'js-yaml'
+import { attempt } from '../system/cache-files.js'
+import { LIMITS } from '../system/limits.js'
+import { type ParsedDocument, type YamlError, parseDocumentText, parseDocuments } from './parse.js'
+
+/** A document with its offset in the stream. A JSON object may start in the middle of a line. */
+export interface StreamDocument extends ParsedDocument {
+  start: number
+}
+
+/**
+ * Reads a stream of manifests as kubectl and Argo CD do (`YAMLOrJSONDecoder` in k8s.io/apimachinery): JSON objects
+ * back to back, or YAML documents, which one JSON object may precede. Empty documents are left out.
+ */
+export function parseManifestStream(stream: string): StreamDocument[] {
+  const { objects, rest, line } = leadingJsonObjects(stream)
+  const text = stream.slice(rest)
+  if (objects.length > 1 && text.trim()) {
+    const error = errorAt(text, text.search(/\S/), line, 'only JSON may follow two JSON objects')
+    return [...objects, { start: rest, line, text, value: null, error }]
+  }
+  let searched = 0
+  const documents = parseDocuments(text).map((document): StreamDocument => {
+    const start = text.indexOf(document.text, searched)
+    searched = start + document.text.length
+    const error = separatorFault(document) ?? document.error ?? tabFault(document)
+    const moved = { ...document, start: rest + start, line: document.line + line - 1 }
+    return error ? { ...moved, value: null, error: { ...error, line: error.line + line - 1 } } : moved
+  })
+  return [...objects, ...documents]
+}
+
+/** Argo CD takes exactly one object from a `.json` file. */
+export function parseJsonFile(text: string): StreamDocument {
+  const { objects, rest } = leadingJsonObjects(text)
+  if (objects[0] && objects.length === 1 && !text.slice(rest).trim()) return objects[0]
+  const { error } = parseDocumentText({ line: 1, text })
+  const message = 'it is not exactly one JSON object'
+  const fault = error?.overLimit ? error : { line: 1, column: 1, ...error, message, overLimit: false }
+  return { start: 0, line: 1, text, value: null, error: fault }
+}
+
+function leadingJsonObjects(stream: string): { objects: StreamDocument[]; rest: number; line: number } {
+  const objects: StreamDocument[] = []
+  let [rest, line] = [0, 1]
+  while (objects.length < LIMITS.yamlDocuments) {
+    const span = bracedSpan(stream, rest)
+    const text = span ? stream.slice(span.start, span.end) : ''
+    const value = span && attempt(() => JSON.parse(text) as ParsedDocument['value'])
+    if (!value) break
+    line += lineBreaksIn(stream.slice(rest, span.start))
+    objects.push({ start: span.start, line, text, value })
+    line += lineBreaksIn(text)
+    rest = span.end
+  }
+  return { objects, rest, line }
+}
+
+/** From the brace that comes next to the one that closes it. What is nested too deep is left for YAML to refuse. */
+function bracedSpan(text: string, from: number): { start: number; end: number } | undefined {
+  const opening = /\s*\{/y
+  opening.lastIndex = from
+  if (!opening.test(text)) return undefined
+  const sign = /\\.|["{}[\]]/g
+  sign.lastIndex = opening.lastIndex
+  let [depth, isQuoted] = [1, false]
+  for (let match = sign.exec(text); match && depth <= LIMITS.yamlDepth; match = sign.exec(text)) {
+    if (match[0] === '"') isQuoted = !isQuoted
+    else if (!isQuoted) depth += '{['.includes(match[0]) ? 1 : -1
+    if (depth === 0) return { start: opening.lastIndex - 1, end: sign.lastIndex }
+  }
+  return undefined
+}
+
+const lineBreaksIn = (text: string) => text.split('\n').length - 1
+
+function errorAt(text: string, offset: number, firstLine: number, message: string): YamlError {
+  const before = text.slice(0, offset)
+  return {
+    message,
+    line: firstLine + lineBreaksIn(before),
+    column: offset - before.lastIndexOf('\n'),
+    overLimit: false,
+  }
+}
+
+function separatorFault({ text, line }: ParsedDocument): YamlError | undefined {
+  const offset = text.search(/^---[ \t]*[^\s#]/m)
+  return offset < 0 ? undefined : errorAt(text, offset, line, 'only a comment may follow --- on its line')
+}
+
+const TAB_BEFORE_CONTENT = /^ *(?:- +)*-?\t/m
+
+/**
+ * YAML allows a tab on an empty line, before a comment and after the dash of an item. Outside brackets Go does not,
+ * unless the line is indented and follows unquoted text.
+ */
+function tabFault({ text, line }: ParsedDocument): YamlError | undefined {
+  if (!text.includes('\t') || !TAB_BEFORE_CONTENT.test(text)) return undefined
+  const scalars = (attempt(() => parseEvents(text, {})) ?? []).flatMap((event) =>
+    event.type === EVENT_ID.SCALAR && event.valueStart >= 0 ? [event] : [],
+  )
+  let depth = 0
+  for (const [index, { valueEnd, style }] of scalars.entries()) {
+    const between = text.slice(valueEnd, scalars[index + 1]?.valueStart)
+    const startsLine = text[valueEnd - 1] === '\n'
+    for (const { 0: piece, index: at } of between.matchAll(/#.*|[[\]{}]|(?:^|\n) *(?:- +)*-?\t/g)) {
+      if (/^[[\]{}]/.test(piece)) depth += '{['.includes(piece) ? 1 : -1
+      if (piece.startsWith('#') || !piece.endsWith('\t') || !(piece.startsWith('\n') || startsLine)) continue
+      const followsPlain = style === SCALAR_STYLE.PLAIN && /^\n[ ]*\t$/.test(piece) && !between.slice(0, at).trim()
+      if (followsPlain ? piece === '\n\t' : depth <= 0)
+        return errorAt(text, valueEnd + at + piece.length - 1, line, 'Go does not allow a tab here; use spaces')
+    }
+  }
+  return undefined
+}
