@@ -1,4 +1,4 @@
-// Bundles the command and the Action into dist/, or into the top-level folder named as the argument.
+// Bundles the command, the Action and the library into dist/, or into the top-level folder named as the argument.
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
@@ -6,8 +6,15 @@ import { build } from 'esbuild'
 
 const outdir = process.argv[2] ?? 'dist'
 
-/** Each gets a file of its own, which is read only when a run reaches code that needs it. */
-const LARGE_LIBRARIES = ['jq-wasm/inline', 'undici', 'yaml', 'zod/mini', 'tar/parse']
+/** Each gets a file of its own in vendor/, which is read only when a run reaches code that needs it. */
+const LARGE_LIBRARIES = {
+  jq: 'jq-wasm/inline',
+  undici: 'undici',
+  yaml: 'yaml',
+  zod: 'zod/mini',
+  tar: 'tar/parse',
+  'actions-cache': '@actions/cache',
+}
 
 /** Cached renders are keyed by this, so a new build never reads what an older one computed. */
 function sourceDigest() {
@@ -31,17 +38,22 @@ function thirdPartyLicences(inputs) {
   return notices.join('\n\n')
 }
 
-const fileOf = (library) => `vendor/${library.replace(/\W.*/, '')}`
-
-const largeLibrariesApart = {
+const largeLibrariesIn = (folder) => ({
   name: 'large-libraries-apart',
   setup(bundler) {
-    bundler.onResolve({ filter: new RegExp(`^(${LARGE_LIBRARIES.join('|')})$`) }, ({ path: library }) => ({
-      path: `./${fileOf(library)}.js`,
-      external: true,
-    }))
+    for (const [file, library] of Object.entries(LARGE_LIBRARIES)) {
+      bundler.onResolve({ filter: new RegExp(`^${library}$`) }, ({ kind }) =>
+        kind === 'entry-point' ? undefined : { path: `${folder}/${file}.js`, external: true },
+      )
+    }
   },
-}
+})
+
+/** undici and zod keep state in globals, through which they would change, and be changed by, the library's host. */
+const withoutSharedState = (text) =>
+  text
+    .replace('Symbol.for("undici.globalDispatcher.1")', 'Symbol("dispatcher")')
+    .replaceAll('.__zod_global', '.__driftlint_zod_global')
 
 // CommonJS in few files, because Node's ES module loader would take a third of a small run.
 const shared = {
@@ -50,29 +62,47 @@ const shared = {
   platform: 'node',
   format: 'cjs',
   target: 'node20',
+  // A package's UMD build hides its imports from the bundler.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   supported: { 'dynamic-import': false },
-  // Parsing the bundle is a quarter of a small run.
-  minify: true,
+  minifySyntax: true,
+  minifyWhitespace: true,
   lineLimit: 400,
   legalComments: 'none',
   metafile: true,
   write: false,
 }
 const results = await Promise.all([
+  // Our own names are kept, for stack traces.
   build({
     ...shared,
-    entryPoints: { cli: 'src/cli/main.ts', action: 'src/action/main.ts' },
-    plugins: [largeLibrariesApart],
-    define: { 'process.env.DRIFTLINT_BUILD': JSON.stringify(sourceDigest()), 'import.meta.dirname': '__dirname' },
+    entryPoints: {
+      cli: 'src/cli/launch.ts',
+      command: 'src/cli/main.ts',
+      action: 'src/action/main.ts',
+      index: 'src/library/lint.ts',
+    },
+    plugins: [largeLibrariesIn('./vendor')],
+    define: {
+      'process.env.DRIFTLINT_BUILD': JSON.stringify(process.env.DRIFTLINT_BUILD ?? sourceDigest()),
+      'import.meta.dirname': '__dirname',
+    },
   }),
-  build({ ...shared, entryPoints: Object.fromEntries(LARGE_LIBRARIES.map((library) => [fileOf(library), library])) }),
+  build({
+    ...shared,
+    outdir: path.join(outdir, 'vendor'),
+    entryPoints: LARGE_LIBRARIES,
+    plugins: [largeLibrariesIn('.')],
+    minifyIdentifiers: true,
+  }),
 ])
 
 fs.rmSync(outdir, { recursive: true, force: true })
 fs.mkdirSync(path.join(outdir, 'vendor'), { recursive: true })
-for (const { path: file, contents, text } of results.flatMap(({ outputFiles }) => outputFiles)) {
-  fs.writeFileSync(file, contents, { mode: text.startsWith('#!') ? 0o755 : 0o644 })
+for (const { path: file, text } of results.flatMap(({ outputFiles }) => outputFiles)) {
+  fs.writeFileSync(file, withoutSharedState(text), { mode: text.startsWith('#!') ? 0o755 : 0o644 })
 }
+fs.copyFileSync('src/library/index.d.ts', path.join(outdir, 'index.d.ts'))
 fs.writeFileSync(path.join(outdir, 'package.json'), '{ "type": "commonjs" }\n')
 fs.writeFileSync(
   path.join(outdir, 'licenses.txt'),

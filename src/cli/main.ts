@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { exitOnSignals } from '../system/cleanup.js'
 import { runProgram } from './program.js'
 
