@@ -1,0 +1,266 @@
+import { createHash } from 'node:crypto'
+import fs from 'node:fs'
+import path from 'node:path'
+import { isEmpty, withValue } from '../../../src/model/json.js'
+import { jqKey, toPointer } from '../../../src/model/path.js'
+import { splitApiVersion } from '../../../src/model/manifest.js'
+import { groupBy } from '../../../src/system/collections.js'
+import { printYaml } from '../../../src/yaml/print.js'
+import { application, write } from '../../support/repository.js'
+import { pathOf } from '../lab/writes.js'
+import { KINDS, METADATA, WIDGET_DEFINITION } from './kinds.js'
+
+/** Those with sync options go through a second round of sync and writes, since only that shows what the options do. */
+const APPLICATIONS = {
+  shop: { weight: 11, syncOptions: [] },
+  'shop-twice': { weight: 4, syncOptions: [], twice: true },
+  'shop-respect': { weight: 3, syncOptions: ['RespectIgnoreDifferences=true'], twice: true },
+  'shop-replace': { weight: 2, syncOptions: ['Replace=true'], twice: true },
+}
+const MANAGERS = { tuner: 6, 'kube-controller-manager': 2, 'kubectl-edit': 1 }
+/** argocd-cm's rules hold for a whole kind, so only objects that are meant to fall under one have this manager. */
+const SHARED_MANAGER = 'fleet-tuner'
+
+/** Draws that depend on nothing but the label, so that an object is the same however many are generated. */
+function drawsFor(label) {
+  let count = 0
+  const fraction = () => createHash('sha256').update(`${label}/${count++}`).digest().readUInt32BE() / 2 ** 32
+  const one = (items) => items[Math.floor(fraction() * items.length)]
+  const weighted = (items) => one(items.flatMap((item) => Array(item.weight).fill(item)))
+  /** A key of the object, as often as its value says. `false` and `undefined` are never. */
+  const key = (weights) => one(Object.entries(weights).flatMap(([name, weight]) => Array(weight || 0).fill(name)))
+  return { one, weighted, key, chance: (share) => fraction() < share }
+}
+
+function drawDeclared(draw, field) {
+  const optional = !field.required
+  const form = draw.key({
+    value: 9,
+    absent: optional && 3,
+    null: optional && 2,
+    zero: optional && field.zero !== undefined && 3,
+    default: field.default !== undefined && 3,
+    odd: field.odd && 9,
+  })
+  const values = { absent: undefined, null: null, value: field.value, zero: field.zero, default: field.default }
+  return form === 'odd' ? draw.one(field.odd) : values[form]
+}
+
+/** A write as a `controllers` row says it, and as the `edit` that the lab makes. */
+function drawWrite(draw, field, declared) {
+  const { pointer, item, entry, required, shared } = field
+  const isFilled = declared !== undefined && !isEmpty(declared)
+  const isList = item !== undefined
+  const set = (value, at = pointer) => {
+    const isBlank = declared !== undefined && !isFilled && field.default === undefined
+    const narrower = at !== pointer ? 'sets' : isFilled ? 'overwrites' : isBlank ? 'fills' : 'sets'
+    return { action: draw.chance(0.7) ? narrower : 'sets', pointer: at, value, edit: { set: at, value } }
+  }
+  const remove = (at) => ({ action: 'removes', pointer: at, edit: { remove: at } })
+  const writes = {
+    change: () => set(field.other),
+    same: () => set(field.value),
+    default: () => set(field.default),
+    zero: () => set(field.zero),
+    respell: () => set(draw.one([field.value, ...field.odd].filter((spelling) => spelling !== declared))),
+    remove: () => remove(pointer),
+    removeMember: () => remove(pointer + toPointer([isList ? declared.length - 1 : Object.keys(declared)[0]])),
+    append: () => ({ action: 'appends', pointer, value: item, edit: { append: pointer, value: item } }),
+    prepend: () => set([item, ...declared]),
+    addKey: () => set(Object.values(entry)[0], pointer + toPointer(Object.keys(entry))),
+    reorder: () =>
+      typeof item === 'string'
+        ? { action: 'sorts', pointer, edit: { set: pointer, value: declared.toSorted() } }
+        : set(declared.toReversed()),
+  }
+  const chosen = draw.key({
+    change: !shared && (isFilled && (isList || entry) ? 2 : 8),
+    same: !shared && 1,
+    default: field.default !== undefined && 2,
+    zero: isFilled && !required && !shared && (isList || entry) && 1,
+    respell: field.odd && 8,
+    remove: declared !== undefined && !required && !shared && 3,
+    removeMember: isFilled && (isList || entry) && 2,
+    append: isFilled && isList && 6,
+    prepend: isFilled && isList && 1,
+    addKey: entry && 6,
+    reorder: isFilled && isList && 4,
+  })
+  return writes[chosen]()
+}
+
+const toJq = (steps) => steps.map((step) => (typeof step === 'number' ? `[${step}]` : jqKey(step))).join('')
+
+function drawIgnore(draw, { field, declared, write }) {
+  const by = draw.key({ pointer: 4, jq: 3, manager: 4 })
+  const where = draw.chance(0.2) ? 'argocd-cm' : 'Application'
+  if (by === 'manager') return { by, where, reach: draw.chance(0.85) ? 'exact' : 'wrong' }
+  const exact = pathOf(write?.pointer ?? field.pointer)
+  const isWhole = !write || write.pointer === field.pointer
+  const members =
+    isWhole &&
+    (field.item !== undefined
+      ? [0, declared?.length ?? 0]
+      : field.entry && Object.keys({ ...field.value, ...field.entry }))
+  const reach = draw.key({ exact: 6, parent: exact.length > 2 && 3, child: members && 4, wrong: 1 })
+  const steps = {
+    exact: () => exact,
+    parent: () => exact.slice(0, -1),
+    child: () => [...exact, draw.one(members)],
+    wrong: () => [...exact.slice(0, -1), 'elsewhere'],
+  }[reach]()
+  // A pointer in argocd-cm reaches every object of the kind, so few are put there.
+  if (by === 'pointer') return { by, where: draw.chance(0.1) ? where : 'Application', reach, text: toPointer(steps) }
+  const selectsItem = reach === 'child' && field.item?.name && draw.chance(0.6)
+  const everyItem = draw.chance(0.3) ? toJq(steps).replaceAll(/\[\d+\]/g, '[]?') : toJq(steps)
+  return {
+    by,
+    where,
+    reach,
+    text: selectsItem ? `${toJq(exact)}[]? | select(.name == "${field.item.name}")` : everyItem,
+  }
+}
+
+function drawRecipe(seed, index) {
+  const draw = drawsFor(`${seed}/${index}`)
+  const kind = draw.weighted(KINDS)
+  const home = draw.weighted(Object.entries(APPLICATIONS).map(([name, more]) => ({ name, ...more })))
+  const drawField = () => draw.one(draw.chance(0.12) ? METADATA : kind.fields)
+  const fields = [drawField(), ...(draw.chance(0.2) ? [drawField()] : [])]
+  const extent = ({ pointer, within = {} }) => `${Object.keys(within)[0] ?? pointer}/`
+  const [first, second] = fields.map(extent)
+  if (second && (first.startsWith(second) || second.startsWith(first))) fields.pop()
+
+  const parts = fields.map((field) => {
+    const declared = drawDeclared(draw, field)
+    const write = draw.chance(0.88) ? drawWrite(draw, field, declared) : undefined
+    return { field, declared, write, onAdmission: draw.chance(0.25) }
+  })
+  const ignore = draw.chance(home.name === 'shop-respect' ? 0.9 : 0.45) ? drawIgnore(draw, parts[0]) : undefined
+  const isShared = ignore?.by === 'manager' && ignore.where === 'argocd-cm' && ignore.reach === 'exact'
+  const syncOption = draw.key({
+    '': 16,
+    'ServerSideApply=true': 2,
+    'ServerSideApply=false': 1,
+    'Replace=true': home.twice && 2,
+  })
+  const manager = isShared ? SHARED_MANAGER : draw.key(MANAGERS)
+  return { name: `o${index}`, kind, home, parts, ignore, manager, syncOption }
+}
+
+function objectOf({ name, kind, parts, syncOption }) {
+  const { apiVersion, kind: kindName, ...rest } = kind.base
+  let object = { apiVersion, kind: kindName, metadata: { name }, ...rest }
+  for (const { field, declared } of parts) {
+    for (const [pointer, value] of [...Object.entries(field.within ?? {}), [field.pointer, declared]])
+      object = withValue(object, pathOf(pointer), value)
+  }
+  return syncOption
+    ? withValue(object, ['metadata', 'annotations', 'argocd.argoproj.io/sync-options'], syncOption)
+    : object
+}
+
+const groupKindOf = ({ kind: { base } }) => ({ group: splitApiVersion(base.apiVersion).group, kind: base.kind })
+
+function ruleOf({ name, manager, ignore: { by, where, reach, text } }) {
+  const isShared = where === 'argocd-cm'
+  if (by === 'pointer') return { jsonPointers: [text] }
+  if (by === 'jq') return { jqPathExpressions: [isShared ? `select(.metadata.name == "${name}") | ${text}` : text] }
+  return { managedFieldsManagers: [reach === 'wrong' ? 'someone-else' : manager] }
+}
+
+function settingsFor(recipes) {
+  const keyOf = (recipe) => Object.values(groupKindOf(recipe)).filter(Boolean).join('_')
+  const byKind = groupBy(
+    recipes.filter(({ ignore }) => ignore?.where === 'argocd-cm'),
+    keyOf,
+  )
+  const data = {}
+  for (const [key, ofKind] of byKind) {
+    const rule = {}
+    for (const [type, [entry]] of ofKind.flatMap((recipe) => Object.entries(ruleOf(recipe))))
+      rule[type] = [...new Set([...(rule[type] ?? []), entry])]
+    data[`resource.customizations.ignoreDifferences.${key}`] = printYaml(rule)
+  }
+  const metadata = { name: 'argocd-cm', namespace: 'argocd', labels: { 'app.kubernetes.io/part-of': 'argocd' } }
+  return { apiVersion: 'v1', kind: 'ConfigMap', metadata, data }
+}
+
+function applicationFor(name, syncOptions, recipes) {
+  const ignoreDifferences = recipes
+    .filter(({ ignore }) => ignore?.where === 'Application')
+    .map((recipe) => ({ ...groupKindOf(recipe), name: recipe.name, ...ruleOf(recipe) }))
+  const syncPolicy = { automated: null, syncOptions: ['ServerSideApply=false', ...syncOptions] }
+  const annotations = { 'argocd.argoproj.io/compare-options': 'ServerSideDiff=false' }
+  return application(name, { destination: { namespace: 'shop' }, syncPolicy, ignoreDifferences }, { annotations })
+}
+
+function rowOf({ recipe, write: { action, pointer, value }, onAdmission }) {
+  const { group, kind } = groupKindOf(recipe)
+  return {
+    controller: onAdmission ? 'the webhook' : 'the tuner',
+    ...(group && { group }),
+    kind,
+    name: recipe.name,
+    fields: [pointer],
+    action,
+    ...(value !== undefined && { value }),
+    ...(onAdmission ? { onAdmission } : { managers: [recipe.manager] }),
+  }
+}
+
+function legendOf(recipe) {
+  const { home, parts, ignore, manager, syncOption } = recipe
+  const described = parts.map(({ field, declared, write, onAdmission }) => {
+    const at = write?.pointer === field.pointer ? '' : ` ${write?.pointer.slice(field.pointer.length)}`
+    const value = write?.value === undefined ? '' : ` ${JSON.stringify(write.value)}`
+    const written = write ? `${onAdmission ? 'webhook' : manager} ${write.action}${at}${value}` : 'no write'
+    return `${field.pointer} (${field.type}), Git ${JSON.stringify(declared) ?? 'absent'}, ${written}`
+  })
+  const ignored = ignore && `${ignore.where} ignores (${ignore.reach}) ${JSON.stringify(ruleOf(recipe))}`
+  return [`in ${home.name}`, syncOption && `annotated ${syncOption}`, ...described, ignored].filter(Boolean).join(' | ')
+}
+
+/** Writes the case of a seed, without a verdict. */
+export function generate(folder, seed, count, release) {
+  const recipes = Array.from({ length: count }, (_, index) => drawRecipe(seed, index))
+  const writes = recipes.flatMap((recipe) =>
+    recipe.parts.filter((part) => part.write).map((part) => ({ recipe, ...part })),
+  )
+  const homes = groupBy(recipes, ({ home }) => home.name)
+  const files = {
+    '.driftlint.yaml': {
+      version: 1,
+      assume: { argoCdVersion: release, kubernetesVersion: '1.34' },
+      controllers: writes.map(rowOf),
+    },
+    'argocd/argocd-cm.yaml': settingsFor(recipes),
+    'argocd/definitions.yaml': application('definitions', { destination: { namespace: 'shop' }, syncPolicy: null }),
+    'definitions/widgets.yaml': WIDGET_DEFINITION,
+  }
+  for (const [name, residents] of homes) {
+    files[`argocd/${name}.yaml`] = applicationFor(name, APPLICATIONS[name].syncOptions, residents)
+    // The escape keeps an object's own option from being switched on with the strategy.
+    const text = residents.map(objectOf).map(printYaml).join('---\n')
+    files[`${name}/objects.yaml`] = text.replaceAll('ServerSideApply=false', '"ServerSideApply\\x3dfalse"')
+  }
+  const idOf = (recipe) => `${recipe.kind.base.kind}/${recipe.name}`
+  const spec = {
+    about: `Generated from the seed ${seed}.`,
+    legend: Object.fromEntries(recipes.map((recipe) => [idOf(recipe), legendOf(recipe)])),
+    applications: [...homes.keys()].map((name) => files[`argocd/${name}.yaml`]),
+    cluster: {
+      crds: ['repo/definitions/widgets.yaml'],
+      secondRound: [...homes.keys()].filter((name) => APPLICATIONS[name].twice),
+      admission: writes
+        .filter(({ onAdmission }) => onAdmission)
+        .map(({ recipe, write: { edit } }) => ({ resource: recipe.kind.resource, name: recipe.name, ...edit })),
+      writes: writes
+        .filter(({ onAdmission }) => !onAdmission)
+        .map(({ recipe, write: { edit } }) => ({ to: idOf(recipe), by: recipe.manager, ...edit })),
+    },
+  }
+  fs.rmSync(path.join(folder, 'repo'), { recursive: true, force: true })
+  write(path.join(folder, 'repo'), files)
+  write(folder, { 'case.json': `${JSON.stringify(spec, null, 1)}\n` })
+}
