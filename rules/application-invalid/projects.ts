@@ -1,5 +1,5 @@
 import { isProject } from '../../src/discover/application.js'
-import { IN_CLUSTER, type RegisteredCluster, knownClusters } from '../../src/discover/sets/known-clusters.js'
+import { IN_CLUSTER, type RegisteredCluster, knownClusters } from '../../src/discover/instances/clusters.js'
 import { withoutCredentials } from '../../src/fetch/hosts.js'
 import type { Cluster } from '../../src/live/cluster.js'
 import type { Application } from '../../src/model/application.js'

@@ -7,20 +7,19 @@ import { faultTracer } from '../sources/manifest-file.js'
 import { renderSources } from '../sources/sources.js'
 import { manifestsIn } from '../sources/trace-file.js'
 import { unique } from '../system/collections.js'
-import { parseDocuments } from '../yaml/parse.js'
+import { parseManifestStream } from '../yaml/manifest-stream.js'
 import { Identity, claimsIn } from './checkouts/identity.js'
 import { Checkouts } from './checkouts/open.js'
 import { type Arrangement, arrange } from './instances/arrange.js'
+import { ControlPlane } from './instances/control-plane.js'
 import { evidenceInObjects } from './instances/evidence.js'
 import { DEFAULT_SCOPE } from './instances/scopes.js'
-import { Site } from './instances/site.js'
 import { foldersAbove } from './search/layout.js'
 import { findManifestFolders, findNamedPaths } from './search/leftovers.js'
+import { findRoots, shapesTheRest } from './search/roots.js'
 import { type Scan, placeOfFault, scanFiles } from './search/scan.js'
-import { findSeeds, shapesTheRest } from './search/seeds.js'
 import { namelessAmong } from './walk/annotate.js'
-import { outermost } from './walk/deployed.js'
-import { type Item, type Outcome, type Seed, type Tree, isUnit } from './walk/tree.js'
+import { type Deployable, type Outcome, type Root, type Tree, isStandalone, outermost } from './walk/tree.js'
 import type { Render } from './walk/visit.js'
 import { Visitor, walk } from './walk/walk.js'
 
@@ -30,23 +29,25 @@ export { mayShapeDiscovery } from './search/scan.js'
 /** Finds and renders everything that a snapshot deploys, and then what nothing deploys. */
 export async function discover(workspace: Workspace, render: Render = renderSources): Promise<Discovery> {
   const scan = await scanFiles(workspace)
-  const seeds = findSeeds(scan, workspace)
-  const isStructural = ({ subject }: Item) => shapesTheRest(subject, scan, workspace)
+  const roots = findRoots(scan, workspace)
+  const isStructural = ({ subject }: Deployable) => shapesTheRest(subject, scan, workspace)
   const survey = new Survey(scan, workspace, render)
 
-  const early = seeds.filter((seed) => !isUnit(seed.subject) || seed.standing === 'configured' || isStructural(seed))
+  const early = roots.filter(
+    (root) => !isStandalone(root.subject) || root.standing === 'configured' || isStructural(root),
+  )
   await survey.settle(early, isStructural)
   await survey.settle([])
   const taken = new Set(early)
-  await survey.add(seeds.filter((seed) => !taken.has(seed)))
+  await survey.add(roots.filter((root) => !taken.has(root)))
   await survey.add(await findManifestFolders(scan, survey.arrangement, workspace))
   if (workspace.paths.length > 0) await survey.add(findNamedPaths(scan, survey.touchedPaths(), workspace))
 
-  const { targets, sites, deployed } = survey.arrangement
+  const { targets, controlPlanes, deployed } = survey.arrangement
   const notices = [
     ...scan.unreadable.filter(({ file }) => !deployed.readsFile(file)),
-    ...sites.slice(0, 1).flatMap(({ instance }) => instance.settings.notices ?? []),
-    ...survey.trees.flatMap(({ nodes }) => nodes.flatMap((node) => node.notices)),
+    ...controlPlanes.slice(0, 1).flatMap(({ instance }) => instance.settings.notices ?? []),
+    ...survey.trees.flatMap(({ members }) => members.flatMap((member) => member.notices)),
   ]
   return { targets, notices }
 }
@@ -59,7 +60,7 @@ const POSTPONED: Outcome = { sources: [], gaps: [], notices: [], children: [] }
 class Survey {
   trees: Tree[] = []
   arrangement: Arrangement
-  private seeds: Seed[] = []
+  private roots: Root[] = []
   private readonly visitor: Visitor
 
   constructor(
@@ -76,22 +77,24 @@ class Survey {
     this.arrangement = arrange([], scan, workspace)
   }
 
-  /** Takes in those of the seeds that nothing deploys so far. */
-  async add(seeds: Seed[]): Promise<void> {
-    const free = seeds.filter((seed) => this.arrangement.deployed.treesOver(seed).length === 0)
+  /** Takes in those of the roots that nothing deploys so far. */
+  async add(roots: Root[]): Promise<void> {
+    const free = roots.filter((root) => this.arrangement.deployed.treesOver(root).length === 0)
     if (free.length > 0) await this.settle(free)
   }
 
   /** Walks and arranges in turn, until the instances that the renders show are those that they were made for. */
-  async settle(added: Seed[], isDue: (item: Item) => boolean = () => true): Promise<void> {
-    this.seeds = [...this.seeds, ...added]
+  async settle(added: Root[], isDue: (deployable: Deployable) => boolean = () => true): Promise<void> {
+    this.roots = [...this.roots, ...added]
     for (let round = 0; round < MOST_ROUNDS; round++) {
       const { arrangement, visitor } = this
-      const live = new Set(this.trees.map(({ seed }) => seed))
-      const seeds = this.seeds.filter((seed) => live.has(seed) || arrangement.deployed.treesOver(seed).length === 0)
+      const live = new Set(this.trees.map(({ root }) => root))
+      const roots = this.roots.filter((root) => live.has(root) || arrangement.deployed.treesOver(root).length === 0)
       const before = visitor.started
-      const trees = await walk(seeds, (seed, item) =>
-        isDue(item) ? visitor.visit(seed, item, arrangement.siteOf(seed, item)) : Promise.resolve(POSTPONED),
+      const trees = await walk(roots, (root, deployable) =>
+        isDue(deployable)
+          ? visitor.visit(root, deployable, arrangement.controlPlaneOf(root, deployable))
+          : Promise.resolve(POSTPONED),
       )
       if (round > 0 && visitor.started === before) return
       this.trees = outermost(trees)
@@ -115,7 +118,7 @@ const STDIN = '-'
 export function discoverStream(workspace: Workspace, text: string): Promise<Discovery> {
   const place = placeIn({ data: {}, trace: () => Promise.resolve({ location: startOfFile(STDIN) }) })
   const source: RenderedSource = { ...emptyRendering(), type: 'directory', place, spec: {} }
-  for (const document of parseDocuments(text)) {
+  for (const document of parseManifestStream(text)) {
     const { error, line } = document
     const objects = manifestsIn(STDIN, document).filter(({ kind }) => kind !== '')
     source.manifests.push(...objects)
@@ -133,14 +136,14 @@ export function discoverStream(workspace: Workspace, text: string): Promise<Disc
   }
   source.notices.push(...namelessAmong(source.manifests))
   const isSilent = source.manifests.length + source.failures.length + source.gaps.length === 0
-  const site = new Site(DEFAULT_SCOPE, evidenceInObjects(source.manifests), workspace)
-  const { instance } = site
+  const controlPlane = new ControlPlane(DEFAULT_SCOPE, evidenceInObjects(source.manifests), workspace)
+  const { instance } = controlPlane
   const target: Target = {
     id: STDIN,
     name: 'stdin',
     instance,
     destination: 'in-cluster',
-    kubernetes: site.kubernetesOf('in-cluster'),
+    kubernetes: controlPlane.kubernetesOf('in-cluster'),
     deployed: new Fact([true], { kind: 'configuration' }),
     family: STDIN,
     origin: { kind: 'stdin', from: STDIN, inputs: [] },

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { packageUnit } from '../../src/discover/search/unit.js'
+import { standalonePackage } from '../../src/discover/search/standalone.js'
 import { printYaml } from '../../src/yaml/print.js'
 import { lintFiles, lintFolder, outline } from '../support/lint.js'
 import { application, temporaryFolder, write } from '../support/repository.js'
@@ -85,11 +85,11 @@ describe('what no Application deploys', () => {
     const settings = fc.array(fc.record({ name: fc.stringMatching(/^[a-z][a-z.]*$/), value }))
     const survives = (parameters) => {
       const set = [parameters.map(({ name, value }) => `${name}=${value}`).join(',')]
-      const unit = packageUnit(
+      const standalone = standalonePackage(
         { type: 'helm', directory: 'shop', file: 'shop/Chart.yaml' },
         { chartOverrides: { valueFiles: [], set } },
       )
-      expect(unit.source.document.data.helm.parameters).toEqual(parameters)
+      expect(standalone.source.document.data.helm.parameters).toEqual(parameters)
     }
     fc.assert(fc.property(settings, survives), { seed: 1 })
   })

@@ -1,30 +1,30 @@
 import { posix } from 'node:path'
 import { groupBy, unique } from '../../system/collections.js'
-import { type Node, type Seed, type Tree, identityOf, isUnit } from '../walk/tree.js'
+import { type Member, type Root, type Tree, identityOf, isStandalone } from '../walk/tree.js'
 
 export const DEFAULT_SCOPE = 'default'
 
-/** Nodes that certainly share an instance: a tree, or the part of it that lives on one cluster. */
-export interface Branch {
-  seed: Seed
+/** Members that certainly share an instance: a tree, or the part of it that lives on one cluster. */
+export interface Subtree {
+  root: Root
   host?: string
-  nodes: Node[]
+  members: Member[]
   identities: string[]
   /** Names the environment. No two definitions of one name share a scope, so ids begin with it. */
   scope: string
 }
 
 /**
- * A branch's scope comes from its own path, so that the rest of the repository has no bearing on its ids. Only where
- * two branches in one scope define the same name does either get another.
+ * A subtree's scope comes from its own path, so that the rest of the repository has no bearing on its ids. Only where
+ * two subtrees in one scope define the same name does either get another.
  */
-export function branchesOf(trees: readonly Tree[]): Branch[] {
-  const branches = trees.flatMap(splitByHost)
+export function subtreesOf(trees: readonly Tree[]): Subtree[] {
+  const subtrees = trees.flatMap(splitByHost)
   const labels = [0.5, 0].flatMap((share) =>
-    [...groupBy(branches, ({ scope }) => scope).values()].flatMap((peers) => moveRivalsApart(peers, share)),
+    [...groupBy(subtrees, ({ scope }) => scope).values()].flatMap((peers) => moveRivalsApart(peers, share)),
   )
-  for (const branch of branches) branch.scope = scopeWith(branch.scope, branch.seed.file, labels)
-  return branches
+  for (const subtree of subtrees) subtree.scope = scopeWith(subtree.scope, subtree.root.file, labels)
+  return subtrees
 }
 
 /** What lies in a folder after which a scope is named belongs to that scope. */
@@ -38,45 +38,48 @@ export function scopeWith(scope: string, file: string, scopes: readonly string[]
   )
 }
 
-function splitByHost({ seed, nodes }: Tree): Branch[] {
-  const branch = (part: Node[], host?: string): Branch => ({
-    seed,
+function splitByHost({ root, members }: Tree): Subtree[] {
+  const subtree = (part: Member[], host?: string): Subtree => ({
+    root,
     host,
-    nodes: part,
-    identities: unique(part.filter(claimsItsName).map(({ item }) => identityOf(item))),
-    scope: host?.replace(/^https?:\/\//, '') ?? seed.environment ?? DEFAULT_SCOPE,
+    members: part,
+    identities: unique(part.filter(claimsItsName).map(({ deployable }) => identityOf(deployable))),
+    scope: host?.replace(/^https?:\/\//, '') ?? root.environment ?? DEFAULT_SCOPE,
   })
-  const namesakes = groupBy(nodes, ({ item }) => identityOf(item))
+  const namesakes = groupBy(members, ({ deployable }) => identityOf(deployable))
   const spansInstances = [...namesakes.values()].some((group) =>
-    group.some(({ item }) => item.host !== group[0].item.host),
+    group.some(({ deployable }) => deployable.host !== group[0].deployable.host),
   )
-  if (!spansInstances) return [branch(nodes)]
-  return [...groupBy(nodes, ({ item }) => item.host)].map(([host, part]) => branch(part, host))
+  if (!spansInstances) return [subtree(members)]
+  return [...groupBy(members, ({ deployable }) => deployable.host)].map(([host, part]) => subtree(part, host))
 }
 
 /** Two sets may well give one name to a guessed cluster, though no real one would match both. */
-function claimsItsName({ item: { subject, origin, guess } }: Node): boolean {
-  return !isUnit(subject) && !(origin.kind === 'application-set' && guess !== undefined)
+function claimsItsName({ deployable: { subject, origin, guess } }: Member): boolean {
+  return !isStandalone(subject) && !(origin.kind === 'application-set' && guess !== undefined)
 }
 
 /** Files side by side move together, and only if at least `share` of their names are taken twice. Gives the new scopes. */
-function moveRivalsApart(peers: Branch[], share: number): string[] {
+function moveRivalsApart(peers: Subtree[], share: number): string[] {
   const owners = groupBy(
-    peers.flatMap((branch) => branch.identities.map((identity) => ({ identity, branch }))),
+    peers.flatMap((subtree) => subtree.identities.map((identity) => ({ identity, subtree }))),
     ({ identity }) => identity,
   )
-  const rivalsOf = (identity: string) => (owners.get(identity) ?? []).map(({ branch }) => branch)
-  const folderOf = ({ seed }: Branch) => posix.dirname(seed.file)
-  const clashesAtHome = (branch: Branch) =>
-    branch.identities.some((identity) =>
-      rivalsOf(identity).some((other) => other !== branch && folderOf(other) === folderOf(branch)),
+  const rivalsOf = (identity: string) => (owners.get(identity) ?? []).map(({ subtree }) => subtree)
+  const folderOf = ({ root }: Subtree) => posix.dirname(root.file)
+  const clashesAtHome = (subtree: Subtree) =>
+    subtree.identities.some((identity) =>
+      rivalsOf(identity).some((other) => other !== subtree && folderOf(other) === folderOf(subtree)),
     )
   const homes = new Map(
-    peers.map((branch) => [branch, clashesAtHome(branch) ? branch.seed.file.replace(/\.\w+$/, '') : folderOf(branch)]),
+    peers.map((subtree) => [
+      subtree,
+      clashesAtHome(subtree) ? subtree.root.file.replace(/\.\w+$/, '') : folderOf(subtree),
+    ]),
   )
 
-  return [...groupBy(peers, (branch) => homes.get(branch) ?? '')].flatMap(([home, group]) => {
-    const identities = group.flatMap((branch) => branch.identities)
+  return [...groupBy(peers, (subtree) => homes.get(subtree) ?? '')].flatMap(([home, group]) => {
+    const identities = group.flatMap((subtree) => subtree.identities)
     const contested = identities.filter((identity) => rivalsOf(identity).length > 1)
     if (contested.length === 0 || contested.length < identities.length * share) return []
     const rivalHomes = unique(contested.flatMap(rivalsOf).map((rival) => homes.get(rival) ?? '')).map((each) =>
@@ -87,7 +90,7 @@ function moveRivalsApart(peers: Branch[], share: number): string[] {
       .filter((step) => step !== '.' && !rivalHomes.every((steps) => steps.includes(step)))
       .join('-')
     if (label === '') return []
-    for (const branch of group) branch.scope = branch.scope === DEFAULT_SCOPE ? label : `${label}-${branch.scope}`
+    for (const subtree of group) subtree.scope = subtree.scope === DEFAULT_SCOPE ? label : `${label}-${subtree.scope}`
     return [label]
   })
 }

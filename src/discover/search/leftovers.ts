@@ -7,11 +7,11 @@ import { groupBy } from '../../system/collections.js'
 import { isDefinition } from '../application.js'
 import type { Arrangement } from '../instances/arrange.js'
 import { isAboutInstance } from '../instances/evidence.js'
-import type { Seed } from '../walk/tree.js'
+import type { Root } from '../walk/tree.js'
 import { type Package, foldersAbove } from './layout.js'
+import { standaloneRoot } from './roots.js'
 import type { Scan } from './scan.js'
-import { unitSeed } from './seeds.js'
-import { filesUnit, packageUnit } from './unit.js'
+import { standaloneFiles, standalonePackage } from './standalone.js'
 
 const OF_OTHER_TOOLS = /(?:^|\/)\.(?:github|gitlab|gitea|forgejo|circleci|devcontainer|vscode)\//
 
@@ -20,14 +20,14 @@ const NOT_SERVED =
   /(?:^|\.)(?:backstage\.io|config\.k8s\.io|kind\.x-k8s\.io|kubeadm\.k8s\.io|audit\.k8s\.io|eksctl\.io|k3d\.io|viaduct\.ai|skaffold|kuttl\.dev|(?:chainsaw|cli)\.kyverno\.io)$/
 
 /**
- * One seed for each folder of plain manifests that no render has taken in. Where no Application deploys any file,
+ * One root for each folder of plain manifests that no render has taken in. Where no Application deploys any file,
  * nothing shows what is in use, so the files beside a chart or kustomization count too.
  */
 export async function findManifestFolders(
   scan: Scan,
   { deployed, targets }: Arrangement,
   workspace: Workspace,
-): Promise<Seed[]> {
+): Promise<Root[]> {
   const { layout } = scan
   const takesAll = !deploysOwnFiles(targets)
   const isLoose = (file: string) =>
@@ -38,33 +38,36 @@ export async function findManifestFolders(
   const manifestFiles: string[] = []
   for (const file of loose) if (await holdsManifests(workspace, file, targets.length === 0)) manifestFiles.push(file)
   return [...groupBy(manifestFiles, (file) => posix.dirname(file))].map(([folder, files]) =>
-    unitSeed({ ...filesUnit(folder, files), id: layout.packages.has(folder) ? `${folder}:unlisted` : folder }),
+    standaloneRoot({
+      ...standaloneFiles(folder, files),
+      id: layout.packages.has(folder) ? `${folder}:unlisted` : folder,
+    }),
   )
 }
 
-/** One seed for each path that the user named, and in which no target has an input. */
-export function findNamedPaths(scan: Scan, touched: ReadonlySet<string>, workspace: Workspace): Seed[] {
+/** One root for each path that the user named, and in which no target has an input. */
+export function findNamedPaths(scan: Scan, touched: ReadonlySet<string>, workspace: Workspace): Root[] {
   const { snapshot, paths } = workspace
   return paths
     .map((path) => snapshot.resolve(path) ?? path)
     .filter((path) => !touched.has(path))
     .map((path) => {
       const top = scan.layout.packages.get(path)
-      if (top) return packageUnit(top, workspace)
+      if (top) return standalonePackage(top, workspace)
       const chart = chartOfValues(path, scan, workspace)
       if (chart)
         return {
-          ...packageUnit(chart, workspace, [path]),
+          ...standalonePackage(chart, workspace, [path]),
           id: `${chart.directory}:${posix.relative(chart.directory, path)}`,
         }
-      if (snapshot.isFile(path)) return { ...filesUnit(posix.dirname(path), [path]), id: path, path }
+      if (snapshot.isFile(path)) return { ...standaloneFiles(posix.dirname(path), [path]), id: path, path }
       const [first, ...others] = snapshot
         .list(path)
         .map((name) => posix.join(path, name))
         .filter((file) => snapshot.isFile(file))
-      return filesUnit(path, [first ?? snapshot.filesUnder(path)[0] ?? path, ...others])
+      return standaloneFiles(path, [first ?? snapshot.filesUnder(path)[0] ?? path, ...others])
     })
-    .map((unit) => unitSeed(unit))
+    .map((standalone) => standaloneRoot(standalone))
 }
 
 /** The chart in whose folder a file lies, if that file is YAML and no manifest. */

@@ -11,7 +11,7 @@ import {
 import { matchesSelector } from '../../model/label-selector.js'
 import { CONFIG_FILE } from '../../repository/config/config.js'
 import { uniqueBy } from '../../system/collections.js'
-import { CLUSTER_LABEL, IN_CLUSTER, type RegisteredCluster, knownClusters } from './known-clusters.js'
+import { CLUSTER_LABEL, IN_CLUSTER, type RegisteredCluster, knownClusters } from '../instances/clusters.js'
 import { type Row, flatten, normalizeName, templatesIn } from './parameters.js'
 import type { Generator, Run } from './run.js'
 import { requiredBy } from './syntax.js'

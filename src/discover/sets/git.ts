@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import { type Place, below } from '../../model/document.js'
 import { type Json, type JsonObject, isObject, listAt, objectAt, stringAt, valueAt } from '../../model/json.js'
-import { classTest, pathGlob } from '../../model/path-glob.js'
+import { classTest, pathGlob } from '../../model/glob.js'
 import { isAtLeast } from '../../model/version.js'
 import type { Checkout } from '../../sources/context.js'
 import { GapError } from '../../system/gap.js'

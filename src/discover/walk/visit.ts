@@ -10,33 +10,32 @@ import { uniqueBy } from '../../system/collections.js'
 import type { Gap } from '../../system/gap.js'
 import { CONTROL_PLANE_NAMESPACE, isApplicationSet, isDefinition, readApplication } from '../application.js'
 import type { Checkouts } from '../checkouts/open.js'
-import { addressOf } from '../instances/destinations.js'
-import type { Site } from '../instances/site.js'
-import type { Unit } from '../search/unit.js'
+import { type ControlPlane, addressOf } from '../instances/control-plane.js'
+import type { Standalone } from '../search/standalone.js'
 import { namelessAmong, withInstalledCharts } from './annotate.js'
 import { APPS_CHART, definitionsInValues } from './from-values.js'
-import { type Item, type Outcome, identityOf, isUnit } from './tree.js'
+import { type Deployable, type Outcome, identityOf, isStandalone } from './tree.js'
 
 export type Render = typeof renderSources
 
 const NO_SOURCE: Gap = { code: 'no-source', reason: 'it has no spec.source or spec.sources' }
 
-/** Renders or expands one item as the instance at `site` would. */
+/** Renders or expands one deployable as its control plane would. */
 export async function visit(surroundings: Surroundings): Promise<Outcome> {
-  const { subject } = surroundings.item
-  if (!isUnit(subject) && isApplicationSet(subject.manifest))
+  const { subject } = surroundings.deployable
+  if (!isStandalone(subject) && isApplicationSet(subject.manifest))
     return expandSet(subject.manifest, subject.namespace, surroundings)
-  const outcome = isUnit(subject)
-    ? await renderUnit(subject, surroundings)
+  const outcome = isStandalone(subject)
+    ? await renderStandalone(subject, surroundings)
     : await renderApplication(readApplication(subject.manifest, subject.namespace), surroundings)
   const sources = outcome.sources.map(withInstalledCharts)
-  const notices = isUnit(subject) ? sources.flatMap(({ manifests }) => namelessAmong(manifests)) : []
+  const notices = isStandalone(subject) ? sources.flatMap(({ manifests }) => namelessAmong(manifests)) : []
   return { ...outcome, sources, notices: [...outcome.notices, ...notices], askedForApis: surroundings.askedForApis }
 }
 
 interface Surroundings extends Pick<Outcome, 'askedForApis'> {
-  item: Item
-  site: Site
+  deployable: Deployable
+  controlPlane: ControlPlane
   workspace: Workspace
   checkouts: Checkouts
   render: Render
@@ -46,19 +45,21 @@ function contextIn(
   surroundings: Surroundings,
   own: Pick<RenderContext, 'application' | 'standalone' | 'openRepository'>,
 ): RenderContext {
-  const { item, site, workspace, checkouts } = surroundings
+  const { deployable, controlPlane, workspace, checkouts } = surroundings
   return {
     ...own,
     isUnderTest: (url, revision) => checkouts.isUnderTest(url, revision),
     runtime: workspace.runtime,
     snapshot: workspace.snapshot,
     root: workspace.repository.root,
-    settings: site.instance.settings,
-    kubernetesVersion: site.kubernetesVersionFor(item),
+    config: workspace.config,
+    rendered: workspace.rendered,
+    settings: controlPlane.instance.settings,
+    kubernetesVersion: controlPlane.kubernetesVersionFor(deployable),
     // Most renders never ask, so a CRD that turns up late costs them no second pass.
     get apiVersions() {
       surroundings.askedForApis = true
-      return site.apiVersionsFor(item)
+      return controlPlane.apiVersionsFor(deployable)
     },
   }
 }
@@ -69,7 +70,7 @@ async function renderApplication(application: Application, surroundings: Surroun
   const context = contextIn(surroundings, {
     application: {
       name: name || 'unnamed',
-      qualifiedName: surroundings.site.qualifiedNameOf(application),
+      qualifiedName: surroundings.controlPlane.qualifiedNameOf(application),
       project,
       destinationNamespace: destination.namespace,
     },
@@ -81,7 +82,7 @@ async function renderApplication(application: Application, surroundings: Surroun
   const children = childrenOf(sources, {
     origin: { kind: 'application', from: name, inputs: [] },
     namespace: destination.namespace || application.namespace,
-    host: addressOf(application, surroundings.item.host),
+    host: addressOf(application, surroundings.deployable.host),
   })
   const gaps =
     sources.length === 0
@@ -92,30 +93,34 @@ async function renderApplication(application: Application, surroundings: Surroun
   return { application, sources, gaps, notices: [], children, doubt: opener.doubt }
 }
 
-async function renderUnit(unit: Unit, surroundings: Surroundings): Promise<Outcome> {
-  const { workspace, checkouts, item } = surroundings
+async function renderStandalone(standalone: Standalone, surroundings: Surroundings): Promise<Outcome> {
+  const { workspace, checkouts, deployable } = surroundings
   const { snapshot } = workspace
-  if (snapshot.resolve(unit.path) !== undefined && !snapshot.isDirectory(unit.path) && !snapshot.isFile(unit.path)) {
-    const reason = `the configuration names the root ${unit.path}, which does not exist in this repository`
+  if (
+    snapshot.resolve(standalone.path) !== undefined &&
+    !snapshot.isDirectory(standalone.path) &&
+    !snapshot.isFile(standalone.path)
+  ) {
+    const reason = `the configuration names the root ${standalone.path}, which does not exist in this repository`
     return { sources: [], gaps: [{ code: 'no-source', reason }], notices: [], children: [] }
   }
   const { open } = checkouts.openerFor({})
-  const { releaseName: name, source, charts } = unit
+  const { releaseName: name, source, charts } = standalone
   const context = contextIn(surroundings, {
-    application: { name, qualifiedName: name, project: 'default', destinationNamespace: unit.namespace },
+    application: { name, qualifiedName: name, project: 'default', destinationNamespace: standalone.namespace },
     standalone: true,
     openRepository: (url, ...rest) => (url === '' ? Promise.resolve({ snapshot }) : open(url, ...rest)),
   })
   const sources: RenderedSource[] = charts
-    ? [{ ...emptyRendering(), type: 'ref', place: source, spec: {}, charts, inputs: [unit.file] }]
+    ? [{ ...emptyRendering(), type: 'ref', place: source, spec: {}, charts, inputs: [standalone.file] }]
     : await surroundings.render(context, [source])
-  if (unit.isLoose) return looseFiles(unit, sources)
-  const origin = { kind: 'root' as const, from: item.origin.from, inputs: item.origin.inputs }
-  const namespace = unit.namespace === 'default' ? CONTROL_PLANE_NAMESPACE : unit.namespace
+  if (standalone.isLoose) return looseFiles(standalone, sources)
+  const origin = { kind: 'root' as const, from: deployable.origin.from, inputs: deployable.origin.inputs }
+  const namespace = standalone.namespace === 'default' ? CONTROL_PLANE_NAMESPACE : standalone.namespace
   return { sources, gaps: [], notices: [], children: childrenOf(sources, { origin, namespace }) }
 }
 
-function looseFiles({ path }: Unit, rendered: RenderedSource[]): Outcome {
+function looseFiles({ path }: Standalone, rendered: RenderedSource[]): Outcome {
   const sources = rendered.map((source) => ({
     ...source,
     manifests: source.manifests.filter((each) => !isDefinition(each)),
@@ -132,21 +137,21 @@ function looseFiles({ path }: Unit, rendered: RenderedSource[]): Outcome {
 async function expandSet(
   set: Manifest,
   landsIn: string,
-  { item, site, workspace, checkouts }: Surroundings,
+  { deployable, controlPlane, workspace, checkouts }: Surroundings,
 ): Promise<Outcome> {
   const { expandApplicationSet } = await import('../sets/expand.js')
   const opener = checkouts.openerFor(set.data)
   const { applications, gaps, failures, notices } = await expandApplicationSet(set, {
     workspace,
-    settings: site.instance.settings,
-    clusterSecrets: site.instance.clusterSecrets ?? [],
+    settings: controlPlane.instance.settings,
+    clusterSecrets: controlPlane.instance.clusterSecrets ?? [],
     openRepository: opener.open,
   })
-  const children = applications.map(({ manifest, inputs, guess }): Item => ({
+  const children = applications.map(({ manifest, inputs, guess }): Deployable => ({
     subject: { manifest, namespace: set.namespace || landsIn },
-    origin: { kind: 'application-set', from: set.name, inputs: [...item.origin.inputs, ...inputs] },
+    origin: { kind: 'application-set', from: set.name, inputs: [...deployable.origin.inputs, ...inputs] },
     guess,
-    host: item.host,
+    host: deployable.host,
   }))
   const place = placeIn(set, 'spec', 'template', 'spec', 'source')
   const sources: RenderedSource[] =
@@ -162,13 +167,13 @@ async function expandSet(
 }
 
 /** What all the children of one parent have in common. */
-interface Parentage extends Pick<Item, 'origin' | 'host'> {
+interface Parentage extends Pick<Deployable, 'origin' | 'host'> {
   namespace: string
 }
 
 /** The Applications and ApplicationSets among what some sources yield. Of two with one name, Argo CD keeps the last. */
-function childrenOf(sources: readonly RenderedSource[], { namespace, ...shared }: Parentage): Item[] {
-  const itemOf = (manifest: Manifest, guess = manifest.provisional): Item => ({
+function childrenOf(sources: readonly RenderedSource[], { namespace, ...shared }: Parentage): Deployable[] {
+  const childOf = (manifest: Manifest, guess = manifest.provisional): Deployable => ({
     ...shared,
     subject: { manifest, namespace },
     guess,
@@ -181,11 +186,11 @@ function childrenOf(sources: readonly RenderedSource[], { namespace, ...shared }
         const guess = isExact
           ? undefined
           : `it is read from the values of chart ${chart.name}, which could not be rendered`
-        return definitionsInValues(chart).map((manifest) => itemOf(manifest, guess))
+        return definitionsInValues(chart).map((manifest) => childOf(manifest, guess))
       }),
     )
   const rendered = sources.flatMap(({ manifests }) =>
-    manifests.filter(isDefinition).map((manifest) => itemOf(manifest)),
+    manifests.filter(isDefinition).map((manifest) => childOf(manifest)),
   )
   return uniqueBy([...unrendered, ...rendered].reverse(), identityOf).reverse()
 }

@@ -7,11 +7,11 @@ import type { Gap } from '../../system/gap.js'
 import { LIMITS } from '../../system/limits.js'
 import { isApplicationSet } from '../application.js'
 import type { Checkouts } from '../checkouts/open.js'
-import type { Site } from '../instances/site.js'
-import { type Item, type Node, type Outcome, type Seed, type Tree, identityOf, isUnit } from './tree.js'
+import type { ControlPlane } from '../instances/control-plane.js'
+import { type Deployable, type Member, type Outcome, type Root, type Tree, identityOf, isStandalone } from './tree.js'
 import { type Render, visit } from './visit.js'
 
-type VisitItem = (seed: Seed, item: Item) => Promise<Outcome>
+type VisitOne = (root: Root, deployable: Deployable) => Promise<Outcome>
 
 const MOST_HANDOVERS = 3
 
@@ -24,40 +24,40 @@ const TOO_DEEP: Gap = {
   reason: `what it defines is nested deeper than the limit of ${LIMITS.applicationDepth} Applications`,
 }
 
-/** Follows each seed to all that it deploys. A root that manages itself gives way to the form in which it does. */
-export async function walk(seeds: readonly Seed[], visit: VisitItem): Promise<Tree[]> {
-  let starts = seeds.map((seed): Start => ({ seed, item: seed }))
+/** Follows each root to all that it deploys. A root that manages itself gives way to the form in which it does. */
+export async function walk(roots: readonly Root[], visit: VisitOne): Promise<Tree[]> {
+  let starts = roots.map((root): Start => ({ root, deployable: root }))
   let trees = await walkFrom(starts, visit)
   for (let round = 0; round < MOST_HANDOVERS; round++) {
     const successors = trees.map(successorIn)
     if (!successors.some(Boolean)) break
-    starts = starts.map(({ seed, item }, index) => ({ seed, item: successors[index] ?? item }))
+    starts = starts.map(({ root, deployable }, index) => ({ root, deployable: successors[index] ?? deployable }))
     trees = await walkFrom(starts, visit)
   }
   // Several ways to bootstrap one root all end in the same tree.
-  return uniqueBy(trees, ({ seed, nodes: [root] }) =>
-    root && isUnit(seed.subject) ? `${seed.file} ${contentOf(root.item)}` : seed,
+  return uniqueBy(trees, ({ root, members: [top] }) =>
+    top && isStandalone(root.subject) ? `${root.file} ${contentOf(top.deployable)}` : root,
   )
 }
 
 interface Start {
-  seed: Seed
-  item: Item
+  root: Root
+  deployable: Deployable
 }
 
 interface Step {
   tree: Tree
   seen: Set<string>
-  item: Item
-  parent?: Node
+  deployable: Deployable
+  parent?: Member
 }
 
 /** Level by level, so that neither the order of the result nor a limit depends on which render ends first. */
-async function walkFrom(starts: readonly Start[], visit: VisitItem): Promise<Tree[]> {
-  let level = starts.map(({ seed, item }): Step => ({
-    tree: { seed, nodes: [] },
-    seen: new Set([contentOf(item)]),
-    item,
+async function walkFrom(starts: readonly Start[], visit: VisitOne): Promise<Tree[]> {
+  let level = starts.map(({ root, deployable }): Step => ({
+    tree: { root, members: [] },
+    seen: new Set([contentOf(deployable)]),
+    deployable,
   }))
   const trees = level.map(({ tree }) => tree)
   let count = level.length
@@ -65,16 +65,16 @@ async function walkFrom(starts: readonly Start[], visit: VisitItem): Promise<Tre
     const visited = await Promise.all(
       level.map(async (step, index) => ({
         ...step,
-        outcome: index < LIMITS.applications ? await visit(step.tree.seed, step.item) : refused(),
+        outcome: index < LIMITS.applications ? await visit(step.tree.root, step.deployable) : refused(),
       })),
     )
-    level = visited.flatMap(({ tree, seen, item, parent, outcome }) => {
-      const node: Node = { ...outcome, item, parent, seed: tree.seed }
-      tree.nodes.push(node)
+    level = visited.flatMap(({ tree, seen, deployable, parent, outcome }) => {
+      const member: Member = { ...outcome, deployable, parent, root: tree.root }
+      tree.members.push(member)
       const children = outcome.children.filter((child) => !seen.has(contentOf(child)))
       if (children.length === 0) return []
       if (depth >= LIMITS.applicationDepth || count + children.length > LIMITS.applications) {
-        node.gaps = [...node.gaps, depth >= LIMITS.applicationDepth ? TOO_DEEP : TOO_MANY]
+        member.gaps = [...member.gaps, depth >= LIMITS.applicationDepth ? TOO_DEEP : TOO_MANY]
         return []
       }
       count += children.length
@@ -82,8 +82,8 @@ async function walkFrom(starts: readonly Start[], visit: VisitItem): Promise<Tre
       return children.map((child) => ({
         tree,
         seen,
-        item: { ...child, guess: child.guess ?? item.guess },
-        parent: node,
+        deployable: { ...child, guess: child.guess ?? deployable.guess },
+        parent: member,
       }))
     })
   }
@@ -96,35 +96,42 @@ function refused(): Outcome {
 }
 
 /** A descendant that overwrites the root: it has the root's name, or deploys the same chart or overlay. */
-function successorIn({ nodes: [root, ...descendants] }: Tree): Item | undefined {
-  if (!root) return undefined
-  const { subject, host, guess, origin } = root.item
-  const identity = identityOf(root.item)
+function successorIn({ members: [top, ...descendants] }: Tree): Deployable | undefined {
+  if (!top) return undefined
+  const { subject, host, guess, origin } = top.deployable
+  const identity = identityOf(top.deployable)
   // A root that deploys to a named cluster and finds itself there lives on that cluster.
-  const homes = [host, root.children[0]?.host]
-  const overwritesRoot = ({ item, sources, children }: Node) =>
-    isUnit(subject)
+  const homes = [host, top.children[0]?.host]
+  const overwritesRoot = ({ deployable, sources, children }: Member) =>
+    isStandalone(subject)
       ? children.length > 0 && sources.some(({ directory }) => directory === subject.path)
-      : identityOf(item) === identity && homes.includes(item.host)
-  const item = descendants.find((node) => node.item.guess === guess && overwritesRoot(node))?.item
-  return item && { ...item, origin: { ...item.origin, inputs: [...origin.inputs, ...item.origin.inputs] } }
+      : identityOf(deployable) === identity && homes.includes(deployable.host)
+  const deployable = descendants.find(
+    (member) => member.deployable.guess === guess && overwritesRoot(member),
+  )?.deployable
+  return (
+    deployable && {
+      ...deployable,
+      origin: { ...deployable.origin, inputs: [...origin.inputs, ...deployable.origin.inputs] },
+    }
+  )
 }
 
 const digests = new WeakMap<JsonObject, string>()
 
 /** Equal for two items that would render alike. */
-function contentOf({ subject, host = '' }: Item): string {
-  if (isUnit(subject)) return subject.id
+function contentOf({ subject, host = '' }: Deployable): string {
+  if (isStandalone(subject)) return subject.id
   const { data, namespace } = subject.manifest
   return `${host} ${namespace || subject.namespace} ${memoized(digests, data, () => digest(data))}`
 }
 
 interface Visit {
   outcome: Outcome
-  site: Site
+  controlPlane: ControlPlane
 }
 
-/** Visits each item once, and again only when something that its render depends on has changed. */
+/** Visits each deployable once, and again only when something that its render depends on has changed. */
 export class Visitor {
   /** How many renders and expansions have been started. */
   started = 0
@@ -137,29 +144,32 @@ export class Visitor {
     private readonly render: Render,
   ) {}
 
-  async visit(seed: Seed, item: Item, site: Site): Promise<Outcome> {
-    const key = `${seed.key} ${contentOf(item)}`
+  async visit(root: Root, deployable: Deployable, controlPlane: ControlPlane): Promise<Outcome> {
+    const key = `${root.key} ${contentOf(deployable)}`
     const earlier = this.visits.get(key)
-    if (earlier && this.stillHolds(earlier, item, site)) return earlier.outcome
+    if (earlier && this.stillHolds(earlier, deployable, controlPlane)) return earlier.outcome
     this.started++
     const outcome = await visit({
-      item,
-      site,
+      deployable,
+      controlPlane,
       workspace: this.workspace,
       checkouts: this.checkouts,
       render: this.render,
     })
     this.workspace.runtime.progress.advance(++this.finished, this.started)
-    this.visits.set(key, { outcome, site })
+    this.visits.set(key, { outcome, controlPlane })
     return outcome
   }
 
-  private stillHolds({ outcome, site: before }: Visit, item: Item, now: Site): boolean {
+  private stillHolds({ outcome, controlPlane: before }: Visit, deployable: Deployable, now: ControlPlane): boolean {
     if (before === now) return true
-    if (!isUnit(item.subject) && isApplicationSet(item.subject.manifest))
+    if (!isStandalone(deployable.subject) && isApplicationSet(deployable.subject.manifest))
       return before.generatorKey === now.generatorKey
-    if (before.toolKey !== now.toolKey || before.kubernetesVersionFor(item) !== now.kubernetesVersionFor(item))
+    if (
+      before.toolKey !== now.toolKey ||
+      before.kubernetesVersionFor(deployable) !== now.kubernetesVersionFor(deployable)
+    )
       return false
-    return !outcome.askedForApis || isDeepStrictEqual(before.apiVersionsFor(item), now.apiVersionsFor(item))
+    return !outcome.askedForApis || isDeepStrictEqual(before.apiVersionsFor(deployable), now.apiVersionsFor(deployable))
   }
 }

@@ -4,29 +4,29 @@ import type { Fact } from '../../model/fact.js'
 import { matchesGlob } from '../../model/glob.js'
 import type { Manifest } from '../../model/manifest.js'
 import type { Instance, Target } from '../../model/target.js'
-import { assumptionsFor } from '../../repository/config/config.js'
+import { type Config, assumptionsFor } from '../../repository/config/config.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { groupBy, memoized, once, uniqueBy } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
 import { CONTROL_PLANE_NAMESPACE, readApplication } from '../application.js'
 import { readSettings } from '../settings/read.js'
 import { kubernetesRelease } from '../settings/releases.js'
-import { type Item, isUnit } from '../walk/tree.js'
-import { addressOf, destinationNames } from './destinations.js'
+import { type Deployable, isStandalone } from '../walk/tree.js'
+import { IN_CLUSTER, knownClusters } from './clusters.js'
 import type { Evidence } from './evidence.js'
 
 const OTHER_NAMESPACES = 'application.namespaces'
 const TOOL_SETTING = /^(?:helm|kustomize|jsonnet)\.|^configManagementPlugins$/
 
 /** An instance with its clusters, as far as the renders so far show them. */
-export class Site {
+export class ControlPlane {
   readonly instance: Instance
 
   /** Those that tell what its clusters hold. */
   readonly targets: Target[] = []
-  /** Equal for two sites that would run the renderers alike. */
+  /** Equal for two control planes that would run the renderers alike. */
   readonly toolKey: string
-  /** Equal for two sites that would expand an ApplicationSet alike. */
+  /** Equal for two control planes that would expand an ApplicationSet alike. */
   readonly generatorKey: string
   private readonly nameOf: (address?: string) => string
   private readonly apiVersions = new Map<string, string[]>()
@@ -58,8 +58,10 @@ export class Site {
     )
   }
 
-  destinationOf({ subject, host }: Item): string {
-    return this.nameOf(isUnit(subject) ? host : addressOf(readApplication(subject.manifest, subject.namespace), host))
+  destinationOf({ subject, host }: Deployable): string {
+    return this.nameOf(
+      isStandalone(subject) ? host : addressOf(readApplication(subject.manifest, subject.namespace), host),
+    )
   }
 
   /** An Application outside the control plane's namespace goes by `namespace_name`. */
@@ -82,15 +84,15 @@ export class Site {
     )
   }
 
-  kubernetesVersionFor(item: Item): string {
-    const destination = this.destinationOf(item)
+  kubernetesVersionFor(deployable: Deployable): string {
+    const destination = this.destinationOf(deployable)
     return (
       assumptionsFor(this.workspace.config, destination).kubernetesVersion ?? this.kubernetesOf(destination).allowed[0]
     )
   }
 
-  apiVersionsFor(item: Item): string[] {
-    const destination = this.destinationOf(item)
+  apiVersionsFor(deployable: Deployable): string[] {
+    const destination = this.destinationOf(deployable)
     return memoized(this.apiVersions, destination, () =>
       impliedApiVersions(
         this.byDestination().get(destination) ?? [],
@@ -98,4 +100,28 @@ export class Site {
       ),
     )
   }
+}
+
+/** The name or server that an Application deploys to; `undefined` for the cluster of the instance itself. */
+export function addressOf(
+  { destination: { name, server } }: Application,
+  host: string | undefined,
+): string | undefined {
+  const address = name ?? (server === undefined ? IN_CLUSTER.name : plainServer(server))
+  return address === IN_CLUSTER.name || address === IN_CLUSTER.server ? host : address
+}
+
+/** Gives each name and server of one cluster the same answer: its name where that is known. */
+function destinationNames(config: Config, clusterSecrets: readonly Manifest[]): (address?: string) => string {
+  const clusters = [...knownClusters(clusterSecrets, config.clusters), IN_CLUSTER]
+  const servers = new Map<string, string>()
+  for (const { name, server } of clusters) memoized(servers, name, () => plainServer(server || name))
+  // The configured name goes first, since the assumptions about a cluster are looked up by it.
+  const names = new Map<string, string>()
+  for (const { name } of [...config.clusters, ...clusters]) memoized(names, servers.get(name) ?? name, () => name)
+  return (address = IN_CLUSTER.server) => names.get(servers.get(address) ?? address) ?? address
+}
+
+function plainServer(server: string): string {
+  return server.replace(/\/$/, '').replace(/^(https:\/\/kubernetes\.default\.svc)(?:\.cluster\.local)?(?::443)?$/, '$1')
 }

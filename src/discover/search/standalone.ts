@@ -6,7 +6,7 @@ import type { Workspace } from '../../repository/workspace.js'
 import type { Package } from './layout.js'
 
 /** Files that are rendered by themselves, since no Application deploys them. */
-export interface Unit {
+export interface Standalone {
   id: string
   /** The folder or file. */
   path: string
@@ -16,7 +16,7 @@ export interface Unit {
   source: Place
   releaseName: string
   namespace: string
-  /** Plain files that only happen to share a folder. A definition among them is a seed of its own. */
+  /** Plain files that only happen to share a folder. A definition among them is a root of its own. */
   isLoose?: boolean
   /** Set for a loose values file, which has nothing to render. */
   charts?: ChartUse[]
@@ -24,7 +24,7 @@ export interface Unit {
 
 const LONGEST_RELEASE_NAME = 53
 
-export function unitOf(path: string, file: string, spec: JsonObject, name = posix.basename(path)): Unit {
+export function standaloneOf(path: string, file: string, spec: JsonObject, name = posix.basename(path)): Standalone {
   const trace = () => Promise.resolve({ location: startOfFile(file) })
   const releaseName = name
     .toLowerCase()
@@ -42,23 +42,23 @@ export function unitOf(path: string, file: string, spec: JsonObject, name = posi
 }
 
 /** A chart gets `--values` and `--set` after the value files given here. */
-export function packageUnit(
+export function standalonePackage(
   { type, directory, file, name }: Package,
   { chartOverrides }: Workspace,
   valueFiles: string[] = [],
-): Unit {
-  if (type === 'kustomize') return unitOf(directory, file, {})
+): Standalone {
+  if (type === 'kustomize') return standaloneOf(directory, file, {})
   const helm = {
     valueFiles: [...valueFiles, ...chartOverrides.valueFiles].map((path) => `/${unexpanded(path)}`),
     parameters: chartOverrides.set.flatMap(parametersOf),
   }
-  return unitOf(directory, file, { helm }, name)
+  return standaloneOf(directory, file, { helm }, name)
 }
 
 /** Some of the files that lie directly in one folder. */
-export function filesUnit(folder: string, files: readonly [string, ...string[]]): Unit {
+export function standaloneFiles(folder: string, files: readonly [string, ...string[]]): Standalone {
   const names = files.map((file) => posix.basename(file).replace(/[\\*?[\]{},]/g, '\\$&'))
-  return { ...unitOf(folder, files[0], { directory: { include: `{${names.join(',')}}` } }), isLoose: true }
+  return { ...standaloneOf(folder, files[0], { directory: { include: `{${names.join(',')}}` } }), isLoose: true }
 }
 
 /** Helm's `--set a=1,b={x,y}`: a comma parts two settings, unless it is escaped or within a list. */

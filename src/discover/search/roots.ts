@@ -7,40 +7,46 @@ import type { Snapshot } from '../../repository/snapshot.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { fileDocument } from '../../sources/trace-file.js'
 import { CONTROL_PLANE_NAMESPACE, isApplicationSet, readApplication } from '../application.js'
-import { type Item, type Seed, isUnit } from '../walk/tree.js'
+import { type Deployable, type Root, isStandalone } from '../walk/tree.js'
 import { environmentIn, environmentsOf } from './environments.js'
 import { type Package, foldersAbove } from './layout.js'
 import type { FoundObject, Scan } from './scan.js'
-import { type Unit, packageUnit, unitOf } from './unit.js'
+import { type Standalone, standaloneOf, standalonePackage } from './standalone.js'
 
-export function unitSeed(unit: Unit, from = unit.id, inputs: string[] = []): Seed {
+export function standaloneRoot(standalone: Standalone, from = standalone.id, inputs: string[] = []): Root {
   const origin = { kind: 'standalone' as const, from, inputs }
-  return { key: unit.id, file: unit.file, environment: environmentIn(unit.file), subject: unit, origin }
+  return {
+    key: standalone.id,
+    file: standalone.file,
+    environment: environmentIn(standalone.file),
+    subject: standalone,
+    origin,
+  }
 }
 
 /** Every definition in a plain file, the configured roots, and each chart, overlay and values file on top. */
-export function findSeeds(scan: Scan, workspace: Workspace): Seed[] {
+export function findRoots(scan: Scan, workspace: Workspace): Root[] {
   const { snapshot, config } = workspace
-  const configured = config.roots.map((root, index) => configuredSeed(root, index, scan, workspace))
+  const configured = config.roots.map((entry, index) => configuredRoot(entry, index, scan, workspace))
   const taken = new Set(config.roots.map(({ path }) => snapshot.resolve(path)))
   const plainFiles = new Set(scan.plainFiles)
   const isLoose = (file: string) =>
     !scan.layout.isReferenced(file) && !snapshot.isFile(posix.join(posix.dirname(file), 'Chart.yaml'))
   return [
     ...configured,
-    ...definitionSeeds(scan, workspace),
+    ...definitionRoots(scan, workspace),
     ...scan.layout
       .tops()
       .filter(({ directory }) => !taken.has(directory))
       .flatMap((top) =>
         top.type === 'helm' && (scan.emitting.has(top.directory) || top.charts?.includes('argo-cd'))
-          ? rootChartSeeds(top, workspace, plainFiles)
-          : [unitSeed(packageUnit(top, workspace))],
+          ? chartRoots(top, workspace, plainFiles)
+          : [standaloneRoot(standalonePackage(top, workspace))],
       ),
     ...scan.valuesFiles
       .filter(isLoose)
-      .flatMap((file) => valuesUnit(snapshot, file) ?? [])
-      .map((unit) => unitSeed(unit)),
+      .flatMap((file) => standaloneValues(snapshot, file) ?? [])
+      .map((standalone) => standaloneRoot(standalone)),
   ]
 }
 
@@ -53,13 +59,13 @@ function isPatch({ file, manifest }: FoundObject, { layout }: Scan): boolean {
   return !isWhole && layout.isReferenced(file)
 }
 
-function definitionSeeds(scan: Scan, workspace: Workspace): Seed[] {
+function definitionRoots(scan: Scan, workspace: Workspace): Root[] {
   const { definitions, layout } = scan
   const whole = definitions.filter((found) => !isPatch(found, scan))
   const packageAround = (file: string) => foldersAbove(file).find((folder) => layout.packages.has(folder))
   const listing = new Set(whole.filter(({ file }) => layout.isReferenced(file)).map(({ file }) => packageAround(file)))
   listing.delete(undefined)
-  return whole.map(({ file, manifest }, index): Seed => {
+  return whole.map(({ file, manifest }, index): Root => {
     const subject = { manifest, namespace: CONTROL_PLANE_NAMESPACE }
     // A root is applied by hand, so it is in use though it is not listed.
     const isLeftOut =
@@ -79,12 +85,12 @@ function definitionSeeds(scan: Scan, workspace: Workspace): Seed[] {
 
 /** Whether something may yield Applications or settings. Those go first, so that the many others are rendered once. */
 export function shapesTheRest(
-  subject: Item['subject'],
+  subject: Deployable['subject'],
   { emitting, installing }: Scan,
   { snapshot }: Workspace,
 ): boolean {
   const reaches = (path?: string) => path !== undefined && (emitting.has(path) || installing.has(path))
-  if (isUnit(subject)) return reaches(subject.path)
+  if (isStandalone(subject)) return reaches(subject.path)
   if (isApplicationSet(subject.manifest)) return true
   const sources = readApplication(subject.manifest, subject.namespace).sources.map(valueOf)
   return sources.some((source) => {
@@ -93,48 +99,49 @@ export function shapesTheRest(
   })
 }
 
-function rootChartSeeds(chart: Package, workspace: Workspace, plainFiles: ReadonlySet<string>): Seed[] {
+function chartRoots(chart: Package, workspace: Workspace, plainFiles: ReadonlySet<string>): Root[] {
   const { snapshot, chartOverrides } = workspace
   const { directory } = chart
-  if (chartOverrides.valueFiles.length > 0) return [{ ...unitSeed(packageUnit(chart, workspace)), standing: 'tried' }]
-  return environmentsOf(snapshot, directory, plainFiles).map(({ name, valueFiles, isIncomplete }): Seed => {
-    const unit = packageUnit(chart, workspace, valueFiles)
+  if (chartOverrides.valueFiles.length > 0)
+    return [{ ...standaloneRoot(standalonePackage(chart, workspace)), standing: 'tried' }]
+  return environmentsOf(snapshot, directory, plainFiles).map(({ name, valueFiles, isIncomplete }): Root => {
+    const standalone = standalonePackage(chart, workspace, valueFiles)
     if (name === undefined) {
       const guess = `${directory} is rendered with its default values, which seem incomplete; give its values under roots`
       return {
-        ...unitSeed(unit),
+        ...standaloneRoot(standalone),
         standing: 'tried',
         guess: isIncomplete && chartOverrides.set.length === 0 ? guess : undefined,
       }
     }
     const from = `${directory} with ${posix.relative(directory, valueFiles.at(-1) ?? '')}`
-    const seed = unitSeed({ ...unit, id: `${unit.id}:${name}` }, from, valueFiles)
-    return { ...seed, environment: name, isApart: true, standing: 'tried' }
+    const root = standaloneRoot({ ...standalone, id: `${standalone.id}:${name}` }, from, valueFiles)
+    return { ...root, environment: name, isApart: true, standing: 'tried' }
   })
 }
 
-function configuredSeed(root: ConfiguredRoot, index: number, { layout }: Scan, workspace: Workspace): Seed {
-  const { releaseName, namespace = CONTROL_PLANE_NAMESPACE, valueFiles = [], values } = root
-  const path = workspace.snapshot.resolve(root.path) ?? root.path
+function configuredRoot(entry: ConfiguredRoot, index: number, { layout }: Scan, workspace: Workspace): Root {
+  const { releaseName, namespace = CONTROL_PLANE_NAMESPACE, valueFiles = [], values } = entry
+  const path = workspace.snapshot.resolve(entry.path) ?? entry.path
   const top = layout.packages.get(path)
   const helm: JsonObject = { valueFiles, ...(values && { valuesObject: values }), ...(releaseName && { releaseName }) }
   const file = top?.file ?? workspace.snapshot.filesUnder(path)[0] ?? CONFIG_FILE
-  const unit = unitOf(path, file, top?.type === 'helm' ? { helm } : {}, top?.name)
-  const environment = root.name ?? twinName(root, workspace.config.roots)
+  const standalone = standaloneOf(path, file, top?.type === 'helm' ? { helm } : {}, top?.name)
+  const environment = entry.name ?? twinName(entry, workspace.config.roots)
   const id = environment ? `${path}:${environment}` : path
-  const seed = unitSeed(
-    { ...unit, id, namespace, source: placeIn(writtenIn(index, unit.source.document, workspace)) },
+  const root = standaloneRoot(
+    { ...standalone, id, namespace, source: placeIn(writtenIn(index, standalone.source.document, workspace)) },
     valueFiles.length > 0 ? `${path} with ${valueFiles.join(', ')}` : id,
     valueFiles.flatMap((each) => workspace.snapshot.resolve(`${path}/${each}`) ?? []),
   )
   const isApart = environment !== undefined
-  return { ...seed, environment: environment ?? seed.environment, isApart, standing: 'configured' }
+  return { ...root, environment: environment ?? root.environment, isApart, standing: 'configured' }
 }
 
 /** Tells apart the unnamed roots that have one path. */
-function twinName(root: ConfiguredRoot, roots: readonly ConfiguredRoot[]): string | undefined {
-  const twins = roots.filter(({ path }) => path === root.path)
-  return twins.length > 1 ? `root-${twins.indexOf(root) + 1}` : undefined
+function twinName(entry: ConfiguredRoot, roots: readonly ConfiguredRoot[]): string | undefined {
+  const twins = roots.filter(({ path }) => path === entry.path)
+  return twins.length > 1 ? `root-${twins.indexOf(entry) + 1}` : undefined
 }
 
 /** Traces a root's source block to its entry in the configuration, unless that file lies outside the repository. */
@@ -171,7 +178,7 @@ const SIGNS: Record<string, (values: Json | undefined) => boolean> = {
 }
 
 /** A file of values for a chart that the repository does not pull in. */
-function valuesUnit(snapshot: Snapshot, file: string): Unit | undefined {
+function standaloneValues(snapshot: Snapshot, file: string): Standalone | undefined {
   const document = fileDocument(file, snapshot.text(file))
   if (holds(document.data, 'kind')) return undefined
   const charts = Object.entries(SIGNS).flatMap(([name, fits]) => {
@@ -179,7 +186,7 @@ function valuesUnit(snapshot: Snapshot, file: string): Unit | undefined {
     const scoped = valueAt(document.data, name)
     return isObject(scoped) && fits(scoped) ? [chartUse(name, subDocument(placeIn(document, name)))] : []
   })
-  return charts.length > 0 ? { ...unitOf(file, file, {}), charts } : undefined
+  return charts.length > 0 ? { ...standaloneOf(file, file, {}), charts } : undefined
 }
 
 function chartUse(name: string, values: Document): ChartUse {
