@@ -1,11 +1,12 @@
-import path from 'node:path'
 import type { FixMode } from './fix/repair.js'
 import type { Linted, Relint } from './lint.js'
+import type { Report } from './model/report.js'
+import { checkRuleGlobs, filterReport } from './report/filter.js'
 import { indexSnapshot } from './repository/git-snapshots.js'
-import { forkPoint, lastCommit } from './review/base.js'
-import { readBaseline, updateBaseline, withBaseline } from './review/baseline.js'
-import { type Reports, type Review, reportsOn, review } from './review/review.js'
-import { type Session, type SessionOptions, openSession } from './session.js'
+import { type Base, forkPoint, lastCommit } from './review/base.js'
+import { type PolicedReports, underPolicy } from './review/policy/policy.js'
+import { type Review, reportsOn, review } from './review/review.js'
+import { type Session, type SessionOptions, VOCABULARY, openSession } from './session.js'
 import { pruneCache } from './system/cache-files.js'
 import { UsageError } from './system/errors.js'
 
@@ -23,10 +24,11 @@ export interface CheckOptions extends SessionOptions {
   dryRun?: boolean
 }
 
-export type Checked = Reports
+export type Checked = PolicedReports
 
 /** What the command and the Action both do: lint, compare with a base, narrow, apply the baseline, and fix. */
 export async function check(options: CheckOptions): Promise<Checked> {
+  checkRuleGlobs(options.rules ?? [], VOCABULARY.rules)
   const session = await openSession({ baseBranch: options.since?.replace(/^origin\//, ''), ...options })
   try {
     return await checkIn(session, options)
@@ -39,7 +41,16 @@ async function checkIn(session: Session, options: CheckOptions): Promise<Checked
   const { head, base } = await lintSides(session, options)
   const relint: Relint = (snapshot) => session.lint(snapshot, head.workspace.config)
   const reviewOf = (linted: Linted) => review(linted, base, options.applications ?? [], relint)
-  const reportOn = async (reviewed: Review) => lessBaseline(await reportsOn(reviewed, options.assumeDiff), options)
+  const reportOn = async (reviewed: Review) => {
+    const policed = await underPolicy(
+      await reportsOn(reviewed, options.assumeDiff),
+      { head: reviewed.head, base },
+      options,
+    )
+    const warnings = [...session.repository.warnings, base?.warning ?? []].flat()
+    const finish = (report: Report) => filterReport(withWarnings(report, warnings), options)
+    return { ...policed, report: finish(policed.report), whole: finish(policed.whole) }
+  }
 
   const reviewed = await reviewOf(head)
   const found = await reportOn(reviewed)
@@ -54,31 +65,28 @@ async function checkIn(session: Session, options: CheckOptions): Promise<Checked
   await confirmAdvice(open)
   // After an unsafe run, every fix for what is left has been tried.
   if (mode !== 'unsafe' || dryRun) await proveFixes(open, linted, relint)
-  const { report, whole } = await reportOn(remaining)
-  return { report: { ...report, ...outcome }, whole }
+  const fixed = await reportOn(remaining)
+  return { ...fixed, report: { ...fixed.report, ...outcome } }
 }
 
 async function lintSides(
   session: Session,
   { since, staged }: CheckOptions,
-): Promise<{ head: Linted; base?: Linted & { name: string } }> {
+): Promise<{ head: Linted; base?: Linted & Omit<Base, 'snapshot'> }> {
   if (since === undefined && !staged) return { head: await session.lint(await session.workingTree()) }
   const { git, isGit } = session.repository
   if (!isGit) throw new UsageError(`${staged ? '--staged' : '--since'} needs a git repository`)
-  const [{ name, snapshot }, headSnapshot] = await Promise.all([
+  const [{ snapshot, ...base }, headSnapshot] = await Promise.all([
     since === undefined ? lastCommit(git) : forkPoint(git, since, session.runtime),
     staged ? indexSnapshot(git) : session.workingTree(),
   ])
   const head = await session.lint(headSnapshot)
   // The change may be the very one that mends a broken configuration.
   const config = await session.configOf(snapshot).catch(() => head.workspace.config)
-  return { head, base: { ...(await session.lint(snapshot, config)), name } }
+  return { head, base: { ...(await session.lint(snapshot, config, 'base')), ...base } }
 }
 
-function lessBaseline({ report, whole }: Checked, options: CheckOptions): Checked {
-  const name = options.baseline
-  if (name === undefined) return { report, whole }
-  const file = path.resolve(options.cwd, name)
-  const entries = options.updateBaseline ? updateBaseline(file, name, whole) : readBaseline(file, name)
-  return { report: withBaseline(report, whole, entries, name), whole: withBaseline(whole, whole, entries, name) }
+function withWarnings(report: Report, warnings: readonly string[]): Report {
+  const added = warnings.map((message) => ({ level: 'warning' as const, message }))
+  return { ...report, diagnostics: [...added, ...report.diagnostics] }
 }

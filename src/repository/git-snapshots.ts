@@ -1,110 +1,133 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { memoized } from '../system/collections.js'
-import { GapError } from '../system/gap.js'
-import { diskEntry, refuseIfTooLarge, walk } from './disk.js'
+import { attempt } from '../system/cache-files.js'
+import { UsageError } from '../system/errors.js'
+import { Disk, type DiskName, MISNAMED, directorySnapshot, nameOf } from './disk.js'
+import { BlobReader } from './git-blobs.js'
 import type { Git } from './git.js'
-import { type Entry, Snapshot, blobId, entryOf } from './snapshot.js'
+import { type AbsentSubmodule, type Entry, NOT_CHECKED_OUT, Snapshot, blobId, entryOf } from './snapshot.js'
 
-interface Tracked {
-  file: string
+/** A line of `git ls-files` or `git ls-tree`. */
+interface Listed extends DiskName {
+  /** From `ls-files -v`: `H` as in the index, `C` changed, `S` left out of a sparse checkout, `?` untracked. */
+  tag: string
   mode: string
   id: string
 }
 
 const LINK_MODE = '120000'
 const SUBMODULE_MODE = '160000'
-const SINGLE_READS = 12
+const COLUMNS = /^(?:([A-Za-z?]) )?(?:(?<!\? )(\d{6}) (?:blob |commit )?([\da-f]+)(?: \d)?\t)?/
 
-/** The files on disk that git tracks or would add. */
+/** The files on disk that git tracks or would add, and those that a sparse checkout leaves out. */
 export async function workingTreeSnapshot(git: Git): Promise<Snapshot> {
-  const files = await git.records('ls-files', '-z', '--cached', '--others', '--exclude-standard')
+  const listing = await list(git, 'ls-files', '-z', '-v', '--stage', '--modified', '--others', '--exclude-standard')
+  const changed = new Set(listing.filter(({ tag }) => tag !== 'H').map(({ file }) => file))
+  const disk = new Disk(git.cwd)
+  const blobs = new BlobReader(git, () => listing.filter(({ tag }) => tag.toUpperCase() === 'S'))
   const entries = new Map<string, Entry>()
-  const folders: string[] = []
-  const isReal = realFolderTest(git.cwd)
-  for (const file of files.map((name) => name.replace(/\/$/, ''))) {
-    const stats = isReal(path.dirname(file)) ? statsOf(git.cwd, file) : undefined
-    const entry = stats && diskEntry(git.cwd, file, stats)
-    if (entry) entries.set(file, entry)
-    else if (stats?.isDirectory() && isSubmodule(git.cwd, file)) folders.push(file)
+  const submodules = new Map<string, string | undefined>()
+  for (const listed of listing) {
+    const { file, tag, mode, id } = listed
+    const onDisk = disk.entryAt(listed)
+    if (onDisk) entries.set(file, changed.has(file) ? onDisk : { ...onDisk, storedId: id })
+    else if (mode === SUBMODULE_MODE) submodules.set(file, id)
+    // A repository within this one is listed as a folder, and `git add` would make it a submodule.
+    else if (file.endsWith('/')) submodules.set(file.slice(0, -1), undefined)
+    else if (tag.toUpperCase() === 'S')
+      entries.set(file, {
+        ...entryOf(() => blobs.read(listed), mode === LINK_MODE),
+        storedId: id,
+        readOnly: 'it is outside the sparse checkout',
+      })
   }
-  return withSubmodules(git.cwd, entries, folders)
+  return withSubmodules(git, entries, submodules, workingTreeSnapshot)
 }
 
 export async function commitSnapshot(git: Git, commit: string): Promise<Snapshot> {
-  return storedSnapshot(git, parseListing(await git.records('ls-tree', '-r', '-z', commit), 2))
+  return storedSnapshot(git, await list(git, 'ls-tree', '-r', '-z', commit))
 }
 
 export async function indexSnapshot(git: Git): Promise<Snapshot> {
-  return storedSnapshot(git, parseListing(await git.records('ls-files', '-z', '--stage'), 1))
+  return storedSnapshot(git, await list(git, 'ls-files', '-z', '--stage'))
 }
 
-function parseListing(records: string[], idColumn: number): Tracked[] {
+async function list(git: Git, ...args: string[]): Promise<Listed[]> {
+  const records = (await git.bytes(...args)).toString('latin1').split('\0').slice(0, -1)
   return records.map((record) => {
-    const tab = record.indexOf('\t')
-    const columns = record.slice(0, tab).split(' ')
-    return { file: record.slice(tab + 1), mode: columns[0] ?? '', id: columns[idColumn] ?? '' }
+    const [columns = '', tag = 'H', mode = '', id = ''] = COLUMNS.exec(record) ?? []
+    const { file, raw } = nameOf(record.slice(columns.length))
+    return { file, raw, tag, mode, id }
   })
 }
 
-function storedSnapshot(git: Git, tracked: Tracked[]): Snapshot {
-  const blobs = tracked.filter(({ mode }) => mode !== SUBMODULE_MODE)
-  const read = blobReader(git, blobs)
-  const entries = new Map<string, Entry>(
-    blobs.map((blob) => [blob.file, { ...entryOf(() => read(blob), blob.mode === LINK_MODE), id: () => blob.id }]),
-  )
-  const submodules = tracked.filter(({ mode }) => mode === SUBMODULE_MODE).map(({ file }) => file)
-  return withSubmodules(git.cwd, entries, submodules)
-}
-
-/** Most files equal their copy on disk, which is far cheaper to read than to ask git for. */
-function blobReader(git: Git, all: Tracked[]): (blob: Tracked) => Buffer {
-  const loaded = new Map<string, Buffer>()
-  let reads = 0
-  return ({ file, id }) => {
-    if (!loaded.has(id)) {
-      const stats = statsOf(git.cwd, file)
-      const onDisk = stats && diskEntry(git.cwd, file, stats)?.read()
-      if (onDisk && blobId(onDisk) === id) return onDisk
-      // Many misses mean a distant commit or converted line ends, and then one call for all manifests is cheaper.
-      const others = ++reads === SINGLE_READS ? all.filter((blob) => /\.(?:ya?ml|json|tpl)$/.test(blob.file)) : []
-      for (const [key, content] of git.readBlobs([id, ...others.map((blob) => blob.id)])) loaded.set(key, content)
-    }
-    const content = loaded.get(id)
-    if (!content) throw new GapError('download-failed', `this clone lacks the content of ${file}`)
-    refuseIfTooLarge(file, content.length)
-    return content
+function storedSnapshot(git: Git, listing: Listed[]): Promise<Snapshot> {
+  const disk = new Disk(git.cwd)
+  const blobs = new BlobReader(git, () => listing)
+  // Most files equal their copy on disk, which is far cheaper to read than to ask git for.
+  const read = (listed: Listed) => {
+    const onDisk = attempt(() => disk.entryAt(listed)?.read())
+    return onDisk && blobId(onDisk) === listed.id ? onDisk : blobs.read(listed)
   }
+  const entries = new Map<string, Entry>()
+  const submodules = new Map<string, string>()
+  for (const listed of listing) {
+    if (listed.mode === SUBMODULE_MODE) submodules.set(listed.file, listed.id)
+    else
+      entries.set(
+        listed.file,
+        storedEntry(listed, () => read(listed)),
+      )
+  }
+  return withSubmodules(git, entries, submodules, pinnedSnapshot)
 }
 
-/** Argo CD checks submodules out. Every snapshot takes them as they stand on disk. */
-function withSubmodules(root: string, entries: Map<string, Entry>, folders: string[]): Snapshot {
-  const isReal = realFolderTest(root)
-  const absent = folders.filter((folder) => {
-    const files = isReal(folder) ? walk(root, folder) : []
-    for (const [file, entry] of files) entries.set(file, entry)
-    return files.length === 0
-  })
+function storedEntry({ id, mode, raw }: Listed, read: () => Buffer): Entry {
+  return { ...entryOf(read, mode === LINK_MODE), id: () => id, storedId: id, readOnly: raw && MISNAMED }
+}
+
+type OpenSubmodule = (git: Git, commit: string) => Promise<Snapshot | undefined>
+
+/** A submodule at the commit that its parent pins. A shallow checkout has only the head's. */
+async function pinnedSnapshot(git: Git, commit: string): Promise<Snapshot | undefined> {
+  const present = (await git.commitOf(commit)) ?? (git.mayFetch ? await git.fetch(commit) : undefined)
+  return present === undefined ? undefined : commitSnapshot(git, present)
+}
+
+/** Argo CD checks submodules out. `pins` are their commits, by folder. */
+async function withSubmodules(
+  git: Git,
+  entries: Map<string, Entry>,
+  pins: ReadonlyMap<string, string | undefined>,
+  open: OpenSubmodule,
+): Promise<Snapshot> {
+  const absent = new Map<string, AbsentSubmodule>()
+  for (const [folder, commit = ''] of pins) {
+    const inner = await filesOfSubmodule(git, folder, commit, open)
+    if (typeof inner === 'string') {
+      absent.set(folder, { commit, why: inner })
+      continue
+    }
+    const readOnly = `it is in the submodule ${folder}`
+    for (const [file, entry] of inner.entries) entries.set(`${folder}/${file}`, { ...entry, readOnly })
+    for (const [nested, submodule] of inner.absent) absent.set(`${folder}/${nested}`, submodule)
+  }
   return new Snapshot(entries, absent)
 }
 
-function isSubmodule(root: string, folder: string): boolean {
-  const names = fs.readdirSync(path.join(root, folder))
-  return names.length === 0 || names.includes('.git')
-}
-
-/** The index may still list files below a folder that has since become a link to somewhere else. */
-function realFolderTest(root: string): (folder: string) => boolean {
-  const known = new Map([['.', true]])
-  const isReal = (folder: string): boolean =>
-    memoized(known, folder, () => isReal(path.dirname(folder)) && statsOf(root, folder)?.isDirectory() === true)
-  return isReal
-}
-
-function statsOf(root: string, file: string): fs.Stats | undefined {
+/** Its files, or why they cannot be had. */
+async function filesOfSubmodule(git: Git, folder: string, commit: string, open: OpenSubmodule) {
+  const absolute = path.join(git.cwd, folder)
+  if (!new Disk(git.cwd).isRealFolder({ file: folder })) return NOT_CHECKED_OUT
+  if (!fs.existsSync(path.join(absolute, '.git'))) {
+    // Copied without its git folder, as into a container.
+    const copy = directorySnapshot(absolute)
+    return copy.files.length > 0 ? copy : NOT_CHECKED_OUT
+  }
   try {
-    return fs.lstatSync(path.join(root, file), { throwIfNoEntry: false })
-  } catch {
-    return undefined
+    return (await open(git.within(absolute), commit)) ?? `lacks the commit ${commit.slice(0, 12)}`
+  } catch (error) {
+    if (error instanceof UsageError) return `cannot be read (${error.message})`
+    throw error
   }
 }

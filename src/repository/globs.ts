@@ -1,15 +1,13 @@
-import { Minimatch } from 'minimatch'
+import { pathGlob } from '../model/glob.js'
 import { LIMITS } from '../system/limits.js'
-
-const OPTIONS = { dot: true, nonegate: true, nocomment: true, noext: true }
 
 /** Tests paths against globs from the configuration. A glob that matches a folder matches all below it. */
 export function pathMatcher(globs: readonly string[]): (path: string) => boolean {
-  const patterns = globs
+  const tests = globs
     .map((glob) => glob.replace(/^\.?\/|\/$/g, ''))
     .flatMap((glob) => [glob, `${glob}/**`])
-    .map((glob) => new Minimatch(glob, OPTIONS))
-  return (path) => patterns.some((pattern) => pattern.match(path))
+    .map(pathGlob)
+  return (path) => tests.some((matches) => matches(path))
 }
 
 /** Why a glob is refused. minimatch backtracks over stars and spells braces out, and a pull request writes these. */

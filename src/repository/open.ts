@@ -18,12 +18,15 @@ export interface OpenRepository extends Repository {
   /** The paths that the user named, from the root. The root itself narrows nothing and is left out. */
   paths: string[]
   hasConfig: boolean
+  warnings: string[]
   workingTree(): Promise<Snapshot>
 }
 
+const WITHOUT_GIT = 'git was not found on PATH, so the files are read as they lie on disk, ignored ones too'
+
 /** Finds the repository that holds the named paths, or else the working directory. */
 export async function openRepository(
-  request: { cwd: string; paths: readonly string[]; baseBranch?: string },
+  request: { cwd: string; paths: readonly string[]; baseBranch?: string; mayFetch?: boolean },
   env: NodeJS.ProcessEnv,
 ): Promise<OpenRepository> {
   const cwd = fs.realpathSync(request.cwd)
@@ -31,31 +34,42 @@ export async function openRepository(
   const start = named[0] === undefined ? cwd : folderOf(named[0])
   const workTree = workTreeAround(start)
   const nearby = new Git(workTree ?? start, env)
-  const [{ top, isIgnored }, remotes, branches] = await Promise.all([
-    gitTopLevel(nearby, start, start !== workTree),
-    remoteUrls(nearby),
-    deployedBranches(nearby, env),
-  ])
+  const isCheckout = workTree !== undefined || env.GIT_DIR !== undefined
+  const {
+    top,
+    isIgnored,
+    remotes = [],
+    refs = '',
+  } = isCheckout && nearby.isInstalled ? await askGit(nearby, start) : {}
   const root =
     declaredRoot(start, top) ?? top ?? (isIgnored ? undefined : workTree) ?? rootWithoutGit(cwd, start, named)
   // With GIT_DIR alone, as a hook has it in a linked worktree, git takes any folder that it runs in for the top.
-  const git = new Git(root, top && env.GIT_DIR ? { ...env, GIT_WORK_TREE: top } : env)
+  const git = new Git(root, top && env.GIT_DIR ? { ...env, GIT_WORK_TREE: top } : env, request.mayFetch)
   const revisions = new Map<string, Promise<Snapshot | undefined>>()
   return {
     root,
     prefix: top && top !== root ? `${relativeTo(top, root)}/` : '',
     isGit: top !== undefined,
-    remotes: top ? remotes : [],
-    branches: unique([...branches, request.baseBranch ?? []].flat()),
+    remotes,
+    branches: unique([...deployedBranches(refs, env), request.baseBranch ?? []].flat()),
     git,
+    warnings: isCheckout && !git.isInstalled ? [WITHOUT_GIT] : [],
     hasConfig: fs.existsSync(path.join(root, CONFIG_FILE)),
     paths: named.map((absolute) => relativeTo(root, absolute)).filter(Boolean),
     workingTree: () => (top ? workingTreeSnapshot(git) : Promise.resolve(directorySnapshot(root))),
     snapshotAt: (revision) =>
-      memoized(revisions, revision, async () => {
-        const commit = top && ((await git.commitOf(`origin/${revision}`)) ?? (await git.commitOf(revision)))
-        return commit ? commitSnapshot(git, commit) : undefined
-      }),
+      memoized(revisions, revision, () => (top ? snapshotAt(git, revision) : Promise.resolve(undefined))),
+  }
+}
+
+/** A failure here costs only the Applications that are pinned to this revision. */
+async function snapshotAt(git: Git, revision: string): Promise<Snapshot | undefined> {
+  try {
+    const commit = (await git.commitOf(`origin/${revision}`)) ?? (await git.commitOf(revision))
+    return commit === undefined ? undefined : await commitSnapshot(git, commit)
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error
+    throw new GapError('download-failed', `revision ${revision} of this repository cannot be read: ${error.message}`)
   }
 }
 
@@ -75,18 +89,21 @@ function folderOf(absolute: string): string {
 }
 
 /** A folder that git ignores, such as an unpacked download, is no part of the repository around it. */
-async function gitTopLevel(
+async function askGit(
   git: Git,
   start: string,
-  mayBeIgnored: boolean,
-): Promise<{ top?: string; isIgnored?: boolean }> {
-  const [top, ignored] = await Promise.all([
-    git.ask('rev-parse', '--show-toplevel'),
-    mayBeIgnored ? git.ask('check-ignore', '--', start) : undefined,
+): Promise<{ top?: string; isIgnored?: boolean; remotes?: string[]; refs?: string }> {
+  const topLevel = git.output('rev-parse', '--show-toplevel')
+  const answers = Promise.all([
+    start === git.cwd ? undefined : git.ask('check-ignore', '--', start),
+    remoteUrls(git),
+    git.output('for-each-ref', '--format=%(HEAD)%(refname) %(symref)', 'refs/heads', 'refs/remotes/origin/HEAD'),
   ])
-  if (!top) return {}
-  const real = fs.realpathSync(top)
-  return ignored === undefined || real === start ? { top: real } : { isIgnored: true }
+  // Where git refuses the checkout all of these fail, and the first says best why.
+  await Promise.allSettled([topLevel, answers])
+  const top = fs.realpathSync(await topLevel)
+  const [ignored, remotes, refs] = await answers
+  return ignored === undefined || top === start ? { top, remotes, refs } : { isIgnored: true, refs }
 }
 
 /** The nearest folder whose configuration says `root: true`. Without git, any configuration marks the root. */
@@ -104,10 +121,7 @@ async function remoteUrls(git: Git): Promise<string[]> {
   return listing.split('\n').flatMap((line) => line.replace(/^\S+ /, '').replace(/(?<=:\/\/)[^/]*@/, '') || [])
 }
 
-async function deployedBranches(git: Git, env: NodeJS.ProcessEnv): Promise<string[]> {
-  const refs =
-    (await git.ask('for-each-ref', '--format=%(HEAD)%(refname) %(symref)', 'refs/heads', 'refs/remotes/origin/HEAD')) ??
-    ''
+function deployedBranches(refs: string, env: NodeJS.ProcessEnv): string[] {
   const current = /^\*refs\/heads\/(\S+)/m.exec(refs)?.[1]
   const defaultBranch = /origin\/HEAD refs\/remotes\/origin\/(\S+)/.exec(refs)?.[1] ?? env.CI_DEFAULT_BRANCH
   const candidates = [current, env.GITHUB_BASE_REF, env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME]

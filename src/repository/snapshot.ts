@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto'
 import { posix } from 'node:path'
-import { compareText, once } from '../system/collections.js'
-import { GapError } from '../system/gap.js'
+import { attempt } from '../system/cache-files.js'
+import { once } from '../system/collections.js'
+import { type Gap, GapError } from '../system/gap.js'
 import { LIMITS } from '../system/limits.js'
 import { decodeText } from '../system/text.js'
 
@@ -11,7 +12,20 @@ export interface Entry {
   /** For a symbolic link, its target. */
   read(): Buffer
   isLink: boolean
+  /** The id under which git holds it, where git knows it to be unchanged. Line ends or a filter may make `id` another. */
+  storedId?: string
+  /** Why an edit to it would not be an edit to the user's checkout. */
+  readOnly?: string
 }
+
+/** A submodule whose files cannot be had. */
+export interface AbsentSubmodule {
+  commit?: string
+  /** Ends the sentence "The submodule …". */
+  why: string
+}
+
+export const NOT_CHECKED_OUT = 'is not checked out'
 
 const MAX_LINK_HOPS = 40
 const KEPT_BYTES = 16 * 1024
@@ -36,22 +50,33 @@ export function entryOf(load: () => Buffer, isLink = false): Entry {
  * forward slashes, and `.` is the root. Links are followed within it only, so nothing outside can be read through it.
  */
 export class Snapshot {
-  /** Sorted, symbolic links included. */
-  readonly files: readonly string[]
-  /** Every folder below the root that holds a file, sorted. */
-  readonly directories: readonly string[]
-  private readonly children = new Map<string, string[]>([['.', []]])
-  private readonly hasLinks: boolean
+  readonly absent: ReadonlyMap<string, AbsentSubmodule>
+  /** The folders of `absent`. */
+  readonly submodules: readonly string[]
+  // A run that the cache answers never looks at folders.
+  private readonly tree = once(() => treeOf(this.entries))
 
-  /** `submodules` are those whose files are not checked out. */
+  /**
+   * @param absent The submodules whose files cannot be had, by folder. A list names those that are not checked out.
+   * @param asked Collects the files whose content or id is asked for, here or in a snapshot made from this one.
+   */
   constructor(
     readonly entries: ReadonlyMap<string, Entry>,
-    readonly submodules: readonly string[] = [],
+    absent: ReadonlyMap<string, AbsentSubmodule> | readonly string[] = [],
+    readonly asked = new Set<string>(),
   ) {
-    this.files = [...entries.keys()].sort(compareText)
-    for (const file of this.files) this.register(file)
-    this.directories = [...this.children.keys()].filter((folder) => folder !== '.').sort(compareText)
-    this.hasLinks = [...entries.values()].some((entry) => entry.isLink)
+    this.absent = 'length' in absent ? new Map(absent.map((folder) => [folder, { why: NOT_CHECKED_OUT }])) : absent
+    this.submodules = [...this.absent.keys()]
+  }
+
+  /** Sorted, symbolic links included. */
+  get files(): readonly string[] {
+    return this.tree().files
+  }
+
+  /** Every folder below the root that holds a file, sorted. */
+  get directories(): readonly string[] {
+    return this.tree().directories()
   }
 
   static of(files: Iterable<readonly [string, string | Buffer]>): Snapshot {
@@ -63,17 +88,27 @@ export class Snapshot {
     const entries = new Map(this.entries)
     for (const [file, content] of files) {
       const bytes = typeof content === 'string' ? Buffer.from(content) : content
-      entries.set(
-        file,
-        entryOf(() => bytes),
-      )
+      entries.set(file, { ...entryOf(() => bytes), readOnly: this.entries.get(file)?.readOnly })
     }
-    return new Snapshot(entries, this.submodules)
+    return new Snapshot(entries, this.absent, this.asked)
+  }
+
+  /** Why a fix must leave a file alone, such as `it is in the submodule vendor`. */
+  whyNotEditable(file: string): string | undefined {
+    return this.entries.get(this.resolve(file) ?? file)?.readOnly
+  }
+
+  /** One for each submodule at, above or below a path whose files cannot be had. */
+  gapsAt(path: string): Gap[] {
+    const real = this.resolve(path) ?? path
+    return [...this.absent]
+      .filter(([folder]) => isWithin(folder, real) || isWithin(real, folder))
+      .map(([folder, { why }]) => ({ code: 'other-repository', reason: `the submodule ${folder} ${why}` }))
   }
 
   /** The path with `..` and links resolved, whether or not it exists; `undefined` if it leaves the snapshot. */
   resolve(path: string): string | undefined {
-    if ((this.entries.has(path) && !this.entries.get(path)?.isLink) || this.children.has(path)) return path
+    if ((this.entries.has(path) && !this.entries.get(path)?.isLink) || this.tree().children.has(path)) return path
     if (posix.isAbsolute(path)) return undefined
     const resolved: string[] = []
     const pending = path.split('/')
@@ -83,12 +118,14 @@ export class Snapshot {
         if (resolved.pop() === undefined) return undefined
         continue
       }
-      const entry = this.hasLinks ? this.entries.get([...resolved, step].join('/')) : undefined
+      const entry = this.tree().hasLinks ? this.entries.get([...resolved, step].join('/')) : undefined
       if (!entry?.isLink) {
         resolved.push(step)
         continue
       }
-      const target = entry.read().toString()
+      // A link that cannot be read stays a file that cannot be read.
+      const target = attempt(() => entry.read().toString())
+      if (target === undefined) return [...resolved, step].join('/')
       if (posix.isAbsolute(target) || ++hops > MAX_LINK_HOPS) return undefined
       pending.unshift(...target.split('/'))
     }
@@ -100,12 +137,12 @@ export class Snapshot {
   }
 
   isDirectory(path: string): boolean {
-    return this.children.has(this.resolve(path) ?? '')
+    return this.tree().children.has(this.resolve(path) ?? '')
   }
 
   /** Names of what lies directly in a folder. */
   list(directory: string): readonly string[] {
-    return this.children.get(this.resolve(directory) ?? '') ?? []
+    return this.tree().children.get(this.resolve(directory) ?? '') ?? []
   }
 
   /**
@@ -156,16 +193,34 @@ export class Snapshot {
     if (real === undefined) throw new GapError('outside-repository', `${file} leads out of the repository`)
     const entry = this.entries.get(real)
     if (!entry) throw new Error(`${file} is not in the snapshot`)
+    this.asked.add(real)
     return entry
   }
+}
 
-  private register(path: string): void {
-    const parent = posix.dirname(path)
-    const siblings = this.children.get(parent)
-    if (siblings) siblings.push(posix.basename(path))
+/** Whether a path is a folder or lies below it. */
+export function isWithin(folder: string, path: string): boolean {
+  return folder === '.' || path === folder || path.startsWith(`${folder}/`)
+}
+
+function treeOf(entries: ReadonlyMap<string, Entry>) {
+  const files = [...entries.keys()].sort()
+  const children = new Map<string, string[]>([['.', []]])
+  const register = (path: string): void => {
+    const slash = path.lastIndexOf('/')
+    const [parent, name] = [slash < 0 ? '.' : path.slice(0, slash), path.slice(slash + 1)]
+    const siblings = children.get(parent)
+    if (siblings) siblings.push(name)
     else {
-      this.children.set(parent, [posix.basename(path)])
-      this.register(parent)
+      children.set(parent, [name])
+      register(parent)
     }
+  }
+  files.forEach(register)
+  return {
+    files,
+    children,
+    directories: once(() => [...children.keys()].filter((folder) => folder !== '.').sort()),
+    hasLinks: [...entries.values()].some((entry) => entry.isLink),
   }
 }

@@ -7,6 +7,7 @@ import type { Runtime } from '../system/runtime.js'
 export interface Base {
   name: string
   snapshot: Snapshot
+  warning?: string
 }
 
 /** What `--staged` compares with. Before the first commit that is nothing. */
@@ -18,21 +19,16 @@ export async function lastCommit(git: Git): Promise<Base> {
 /** Where HEAD left the ref, so that commits which only the ref has are not blamed on this change. */
 export async function forkPoint(git: Git, ref: string, runtime: Runtime): Promise<Base> {
   const commit = (await localCommit(git, ref)) ?? (await fetchedCommit(git, ref, runtime))
-  if (!commit) {
-    throw new UsageError(
-      `--since ${ref}: no such commit in this clone${runtime.offline ? '' : ' or at origin'}; fetch it first`,
-    )
-  }
-  const base =
-    (await git.ask('merge-base', commit, 'HEAD')) ??
-    (ref === commit ? commit : await baseOfTestMerge(git, runtime)) ??
-    commit
-  return { name: ref, snapshot: await commitSnapshot(git, base) }
+  if (!commit) throw new UsageError(`--since ${ref}: no such commit in this clone; fetch it first`)
+  const fork = (await git.ask('merge-base', commit, 'HEAD')) ?? (await knownFork(git, ref, commit, runtime))
+  const warning = `this clone lacks the history to find where HEAD left ${ref}, so it is compared with the tip of ${ref}`
+  return { name: ref, snapshot: await commitSnapshot(git, fork ?? commit), warning: fork ? undefined : warning }
 }
 
 /** A shallow clone has no history to find the fork point in, but a pull request's test merge still names its base. */
-async function baseOfTestMerge(git: Git, runtime: Runtime): Promise<string | undefined> {
+async function knownFork(git: Git, ref: string, commit: string, runtime: Runtime): Promise<string | undefined> {
   const [first, second] = await git.parentsOf('HEAD')
+  if (commit === ref || commit === first) return commit
   return first && second ? fetchedCommit(git, first, runtime) : undefined
 }
 
@@ -46,7 +42,8 @@ async function fetchedCommit(git: Git, ref: string, runtime: Runtime): Promise<s
   const present = await git.commitOf(wanted)
   if (present ?? runtime.offline) return present
   runtime.progress.announce(`fetching ${wanted} from origin`)
-  const depth = (await git.ask('rev-parse', '--is-shallow-repository')) === 'true' ? ['--depth=1'] : []
-  const fetched = await git.ask('fetch', '--quiet', '--no-tags', ...depth, 'origin', wanted)
-  return fetched === undefined ? undefined : git.commitOf('FETCH_HEAD')
+  return git.fetch(wanted).catch((error: unknown) => {
+    if (!(error instanceof UsageError)) throw error
+    throw new UsageError(`--since: no such commit as ${wanted} in this clone, and ${error.message}`)
+  })
 }

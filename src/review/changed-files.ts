@@ -1,22 +1,71 @@
+import { posix } from 'node:path'
+import type { RenderedSource } from '../model/source.js'
 import type { Target } from '../model/target.js'
-import type { Snapshot } from '../repository/snapshot.js'
-import { memoized, unique } from '../system/collections.js'
-import { GapError } from '../system/gap.js'
+import { type Snapshot, isWithin } from '../repository/snapshot.js'
+import { attempt } from '../system/cache-files.js'
+import { oncePer, unique } from '../system/collections.js'
 
-/** Hashes only the files that are asked about, so large files that nothing deploys cost nothing. */
-export function changeTest(before: Snapshot, after: Snapshot): (file: string) => boolean {
-  const answers = new Map<string, boolean>()
-  return (file) => memoized(answers, file, () => contentOf(before, file) !== contentOf(after, file))
-}
+const RELATIVE_PATH = /(?<![\w./-])(?:\.\.\/)+[\w./-]*/g
 
-function contentOf(snapshot: Snapshot, file: string): string | undefined {
-  try {
-    return snapshot.isFile(file) ? snapshot.contentId(file) : undefined
-  } catch (error) {
-    if (error instanceof GapError) return error.message
-    throw error
+/** What differs between two snapshots. */
+export class Change {
+  /** The files, links and absent submodules that were added, edited or removed. */
+  readonly paths: ReadonlySet<string>
+
+  constructor(
+    readonly before: Snapshot,
+    readonly after: Snapshot,
+  ) {
+    const paths = new Set<string>()
+    for (const [file, now] of after.entries) {
+      const old = before.entries.get(file)
+      const isSame =
+        old?.isLink === now.isLink &&
+        ((now.storedId !== undefined && old.storedId === now.storedId) || attempt(() => old.id() === now.id()) === true)
+      if (!isSame) paths.add(file)
+    }
+    for (const file of before.entries.keys()) if (!after.entries.has(file)) paths.add(file)
+    for (const folder of [...before.submodules, ...after.submodules])
+      if (before.absent.get(folder)?.commit !== after.absent.get(folder)?.commit) paths.add(folder)
+    this.paths = paths
+  }
+
+  /** Also where a link on the way to the file leads elsewhere than it did. */
+  readonly touches = (file: string): boolean => {
+    const [old, now] = [this.before.resolve(file), this.after.resolve(file)]
+    return old !== now || this.paths.has(file) || this.paths.has(now ?? file)
+  }
+
+  /** Whether the change may alter what a source renders. `side` is the snapshot that it was rendered from. */
+  reaches(source: RenderedSource, side: Snapshot): boolean {
+    if (source.inputs.some(this.touches)) return true
+    if (source.gaps.length + source.failures.length === 0) return false
+    const folders = [source.directory ?? [], isOpaque(source) ? pathsNamedBy(side)(source) : []].flat()
+    return [...this.paths].some((path) => folders.some((folder) => isWithin(folder, path) || isWithin(path, folder)))
   }
 }
+
+/** A program that is not run decides which files it reads. */
+export function isOpaque({ directory, gaps }: RenderedSource): boolean {
+  return directory !== undefined && gaps.some(({ code }) => code === 'plugin' || code === 'jsonnet')
+}
+
+/** The paths beyond its folder that the files of a source name, such as a base or a library, and those that they name. */
+const pathsNamedBy = oncePer((snapshot: Snapshot) =>
+  oncePer(({ directory = '.' }: RenderedSource) => {
+    const paths = new Set([directory])
+    for (const path of paths) {
+      for (const file of snapshot.isFile(path) ? [path] : snapshot.filesUnder(path)) {
+        const text = file.endsWith('.md') ? '' : (attempt(() => snapshot.text(file)) ?? '')
+        for (const [relative] of text.matchAll(RELATIVE_PATH)) {
+          const named = snapshot.resolve(posix.join(posix.dirname(file), relative))
+          if (named !== undefined && !isWithin(named, directory)) paths.add(named)
+        }
+      }
+    }
+    return [...paths]
+  }),
+)
 
 export function inputsOf({ origin, sources }: Target): string[] {
   return unique([...origin.inputs, ...sources.flatMap(({ inputs }) => inputs)])

@@ -7,9 +7,10 @@ import { differingPaths } from '../model/json.js'
 import { type Target, gapsOf, statusOf } from '../model/target.js'
 import { groupBy, memoized } from '../system/collections.js'
 import { digest } from '../system/digest.js'
-import { changeTest, inputsOf } from './changed-files.js'
+import { Change, inputsOf } from './changed-files.js'
 
 export interface Comparison {
+  change: Change
   added: Reported[]
   fixed: Reported[]
   /** Ids of the head's targets that the change touches. */
@@ -37,10 +38,12 @@ export async function compare(base: Linted, head: Linted): Promise<Comparison> {
     ({ finding, result }) => !remaining.has(finding.fingerprint) && wasLookedFor(result),
   )
 
-  const revised = head.targets.filter(revisionTest(base, head))
+  const change = new Change(base.workspace.snapshot, head.workspace.snapshot)
+  const revised = head.targets.filter(revisionTest(base, change))
   const twoSided = await findingsFrom(compareTargets(base, head, revised), head.workspace, head.targets)
   const added = [...fresh, ...twoSided.reported].sort((left, right) => compareFindings(left.finding, right.finding))
   return {
+    change,
     added,
     fixed,
     affected: new Set([...revised.map(({ id }) => id), ...[...added, ...fixed].map(({ finding }) => finding.targetId)]),
@@ -88,9 +91,8 @@ function coverageTest(base: Linted, head: Linted): (result: Result) => boolean {
     evidence.every((other) => isCovered(other.target))
 }
 
-function revisionTest(base: Linted, head: Linted): (target: Target) => boolean {
+function revisionTest(base: Linted, change: Change): (target: Target) => boolean {
   const before = byId(base.targets)
-  const isChanged = changeTest(base.workspace.snapshot, head.workspace.snapshot)
   const digests = new Map<object, string>()
   const settingsOf = ({ instance: { settings } }: Target) =>
     memoized(digests, settings, () =>
@@ -100,16 +102,16 @@ function revisionTest(base: Linted, head: Linted): (target: Target) => boolean {
         [...settings.config].map(([key, { value }]) => [key, value]),
       ),
     )
-  const rendered = (target: Target) => target.sources.flatMap(({ inputs }) => inputs)
   return (target) => {
     const old = before.get(target.id)
     return (
       !old ||
-      [...rendered(old), ...rendered(target)].some(isChanged) ||
+      old.sources.some((source) => change.reaches(source, change.before)) ||
+      target.sources.some((source) => change.reaches(source, change.after)) ||
       statusOf(old) !== statusOf(target) ||
       settingsOf(old) !== settingsOf(target) ||
       differingPaths(old.application?.manifest.data, target.application?.manifest.data).length > 0 ||
-      (!target.application && inputsOf(target).some(isChanged))
+      (!target.application && inputsOf(target).some(change.touches))
     )
   }
 }

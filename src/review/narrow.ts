@@ -10,6 +10,8 @@ import { inputsOf } from './changed-files.js'
 export interface Selection {
   hasTarget: (id: string) => boolean
   hasFinding: (finding: Finding) => boolean
+  /** For a file that belongs to no target. */
+  hasFile: (file: string) => boolean
 }
 
 /** The targets with one of these names or ids, which may be globs. A name that matches nothing is a mistake. */
@@ -40,6 +42,7 @@ export async function select({ targets, workspace: { paths } }: Linted, names: r
   const present = new Set(targets.map(({ id }) => id))
   return {
     hasTarget: (id) => ids.has(id),
+    hasFile: (file) => names.length === 0 && (paths.length === 0 || isNamedPath(file)),
     hasFinding: ({ targetId, location }) =>
       ids.has(targetId) ||
       (names.length === 0 && (paths.length === 0 ? !present.has(targetId) : isNamedPath(location.file))),

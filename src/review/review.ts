@@ -2,9 +2,10 @@ import { type ReportParts, assembleReport, diagnosticsFor } from '../findings/as
 import { type Reported, countCauses } from '../findings/finding.js'
 import type { Linted, Relint } from '../lint.js'
 import type { Strategy } from '../model/application.js'
-import type { Report } from '../model/report.js'
+import type { Report, UncheckedFile } from '../model/report.js'
 import { type Comparison, compare } from './compare.js'
 import { type Selection, select } from './narrow.js'
+import { uncheckedPaths, unreadFiles } from './unchecked.js'
 
 /** Which part of a lint is reported. */
 export interface Review {
@@ -12,6 +13,7 @@ export interface Review {
   selection: Selection
   comparison?: Comparison & { base: string }
   shown: Reported[]
+  uncheckedFiles: UncheckedFile[]
 }
 
 export interface Reports {
@@ -29,12 +31,14 @@ export async function review(
   const selection = await select(head, applications)
   const comparison = base && { ...(await compare(base, head)), base: base.name }
   const shown = (comparison?.added ?? head.reported).filter(({ finding }) => selection.hasFinding(finding))
-  if (base && shown.length > 0) await (await import('./trigger.js')).addTriggers(shown, base, head, relint)
-  return { head, selection, comparison, shown }
+  if (base && comparison && shown.length > 0)
+    await (await import('./trigger.js')).addTriggers(shown, comparison.change, base, head, relint)
+  const unchecked = base && comparison ? uncheckedPaths(comparison.change, base, head) : unreadFiles(head)
+  return { head, selection, comparison, shown, uncheckedFiles: unchecked.filter(({ file }) => selection.hasFile(file)) }
 }
 
 export async function reportsOn(
-  { head, selection, comparison, shown }: Review,
+  { head, selection, comparison, shown, uncheckedFiles }: Review,
   assumeDiff: Strategy | undefined,
 ): Promise<Reports> {
   const assemble = async (parts: Omit<ReportParts, 'diagnostics'>) => {
@@ -52,11 +56,13 @@ export async function reportsOn(
   return {
     whole: await assemble({
       targets: head.targets,
+      uncheckedFiles: unreadFiles(head),
       findings: findingsOf(head.reported),
       suppressed: countCauses(findingsOf(head.suppressed)),
     }),
     report: await assemble({
       targets,
+      uncheckedFiles,
       findings: [...findings],
       suppressed: countCauses(selected(head.suppressed)),
       comparison: comparison && {

@@ -5,25 +5,31 @@ import type { Linted, Relint } from '../lint.js'
 import type { Location } from '../model/document.js'
 import type { Target } from '../model/target.js'
 import type { Snapshot } from '../repository/snapshot.js'
+import { attempt } from '../system/cache-files.js'
 import { groupBy, memoized, once, unique } from '../system/collections.js'
 import { splitLines } from '../system/text.js'
-import { changeTest, inputsOf } from './changed-files.js'
+import { type Change, inputsOf } from './changed-files.js'
 import { compare } from './compare.js'
 
 const MOST_TRIALS = 12
 const TEXT_FILE = /\.(?:ya?ml|json|tpl|txt|env|lock)$|Kustomization$/
 
 /** Gives each new finding on an untouched line the changed line that brought it about. */
-export async function addTriggers(added: Reported[], base: Linted, head: Linted, relint: Relint): Promise<void> {
-  const [before, after] = [base.workspace.snapshot, head.workspace.snapshot]
-  const isChanged = changeTest(before, after)
+export async function addTriggers(
+  added: Reported[],
+  change: Change,
+  base: Linted,
+  head: Linted,
+  relint: Relint,
+): Promise<void> {
+  const { before, after } = change
   const diffs = new Map<string, Hunk[]>()
   const hunksIn = (files: readonly string[]) =>
     unique(files)
-      .filter((file) => TEXT_FILE.test(file) && after.isFile(file) && isChanged(file))
+      .filter((file) => TEXT_FILE.test(file) && after.isFile(file) && change.touches(file))
       .flatMap((file) => memoized(diffs, file, () => hunksOf(file, linesOf(before, file), linesOf(after, file))))
-  const everyHunk = once(() => hunksIn(after.files))
-  const deletesFiles = before.files.some((file) => !after.isFile(file))
+  const everyHunk = once(() => hunksIn([...change.paths].sort()))
+  const deletesFiles = [...change.paths].some((path) => !after.isFile(path))
   const survives = survivalTest(base, after, relint)
 
   const targets = new Map(head.targets.map((target) => [target.id, target]))
@@ -106,7 +112,8 @@ interface Hunk {
 const MOST_EDITS = 2_000
 
 function linesOf(snapshot: Snapshot, file: string): string[] {
-  return snapshot.isFile(file) ? splitLines(snapshot.text(file)) : []
+  // A file that cannot be read is named as unchecked.
+  return attempt(() => splitLines(snapshot.text(file))) ?? []
 }
 
 /** Lines that are replaced one for one become a hunk each, so that one of several neighbouring edits can be singled out. */

@@ -1,28 +1,18 @@
-import { randomUUID } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
+import { PARTIAL_SUFFIX, writeAtomically } from './atomic-write.js'
 import { digest } from './digest.js'
 import { LIMITS } from './limits.js'
 import type { Runtime } from './runtime.js'
 
-const PARTIAL_SUFFIX = '.partial'
 const USE_PRECISION_MS = 60 * 60 * 1000
 
 /** Writes a private file that other runs see whole or not at all. False if the disk is full or read-only. */
-export function writeAtomically(file: string, chunks: Iterable<string | Uint8Array>, mode = 0o600): boolean {
-  const partial = `${file}.${randomUUID()}${PARTIAL_SUFFIX}`
+export function store(file: string, chunks: Iterable<string | Uint8Array>, mode = 0o600): boolean {
   try {
-    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 })
-    const descriptor = fs.openSync(partial, 'wx', mode)
-    try {
-      for (const chunk of chunks) fs.writeFileSync(descriptor, chunk)
-    } finally {
-      fs.closeSync(descriptor)
-    }
-    fs.renameSync(partial, file)
+    writeAtomically(file, chunks, mode)
     return true
   } catch {
-    attempt(() => fs.rmSync(partial))
     return false
   }
 }
@@ -42,7 +32,7 @@ export function unseal(file: string, text: string): { value: unknown } | undefin
 }
 
 export function writeRecord(file: string, value: unknown): boolean {
-  return writeAtomically(file, [seal(file, value)])
+  return store(file, [seal(file, value)])
 }
 
 /** `undefined` for an entry that is absent, unreadable or corrupt. */
@@ -111,3 +101,5 @@ function entriesOf(directory: string): { file: string; stats: fs.Stats }[] {
     })
     .sort((left, right) => right.stats.atimeMs - left.stats.atimeMs)
 }
+
+export { store as writeAtomically }

@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:crypto'
 import os from 'node:os'
 import path from 'node:path'
-import { attempt, readUsed, writeAtomically } from './cache-files.js'
+import { attempt, readUsed, store } from './cache-files.js'
 import { memoized, once } from './collections.js'
 import { digest } from './digest.js'
 import { createScratch } from './scratch.js'
@@ -18,6 +18,8 @@ export function defaultCacheDirectory(env: NodeJS.ProcessEnv): string {
 export class Cache {
   /** Whether this run has added to the cache. */
   hasGrown = false
+  /** The files and folders outside the snapshot that this run has looked at, whether or not they exist. */
+  readonly outside = new Set<string>()
   private readonly results = new Map<string, Promise<unknown>>()
   private readonly overflow = once(() => createScratch().path)
 
@@ -49,12 +51,12 @@ export class Cache {
    */
   keep(name: string, chunks: readonly (string | Uint8Array)[], mode?: number): string | undefined {
     const file = path.join(this.directory, name)
-    if (writeAtomically(file, chunks, mode)) {
+    if (store(file, chunks, mode)) {
       this.hasGrown = true
       return file
     }
     const temporary = attempt(() => path.join(this.overflow(), name))
-    return temporary && writeAtomically(temporary, chunks, mode) ? temporary : undefined
+    return temporary && store(temporary, chunks, mode) ? temporary : undefined
   }
 }
 
@@ -87,7 +89,7 @@ class CacheEntry {
     const nonce = randomBytes(NONCE_BYTES)
     const cipher = createCipheriv(CIPHER, this.key, nonce)
     const body = [cipher.update(JSON.stringify({ value }), 'utf8'), cipher.final()]
-    return writeAtomically(this.file, [Buffer.concat([nonce, ...body, cipher.getAuthTag()])])
+    return store(this.file, [Buffer.concat([nonce, ...body, cipher.getAuthTag()])])
   }
 
   private decrypt(bytes: Buffer): { value: unknown } {

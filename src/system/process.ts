@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import path from 'node:path'
-import { onExit } from './cleanup.js'
+import { remove, removeOnExit } from './cleanup.js'
 import { GapError } from './gap.js'
 import { LIMITS, mebibytes } from './limits.js'
 
@@ -34,18 +34,12 @@ export function run(program: string, args: readonly string[], options: RunOption
   return new Promise((resolve, reject) => {
     // Its own process group lets one signal end the program and whatever it started.
     const child = spawn(command, commandArgs, { cwd, env, detached: IS_POSIX, windowsHide: true })
-    const kill = () => {
-      try {
-        if (child.pid !== undefined) process.kill(IS_POSIX ? -child.pid : child.pid, 'SIGKILL')
-      } catch {
-        // It has ended already.
-      }
-    }
-    const cancelKill = onExit(kill)
+    const started = child.pid === undefined ? undefined : { group: child.pid }
+    const cancelKill = started && removeOnExit(started)
     let refusal: GapError | undefined
     const refuse = (error: GapError) => {
       refusal ??= error
-      kill()
+      if (started) remove(started)
     }
     const timer = setTimeout(
       () => refuse(new GapError('limit', `${name} ran longer than the limit of ${seconds} s`, true)),
@@ -71,7 +65,7 @@ export function run(program: string, args: readonly string[], options: RunOption
     )
     child.on('close', (code, signal) => {
       clearTimeout(timer)
-      cancelKill()
+      cancelKill?.()
       if (code !== 0) refusal ??= abnormalEnd(name, signal, stderr, options.memoryBytes)
       if (refusal) reject(refusal)
       else resolve({ code: code ?? 1, stdout: Buffer.concat(stdout), stderr })

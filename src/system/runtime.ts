@@ -16,6 +16,8 @@ export interface RuntimeOptions {
   kustomize?: string
   /** Hosts that may be contacted; globs are allowed. Without a list, any host. */
   allowedHosts?: string[]
+  /** Sent to this origin, and to no other, when git fetches. */
+  gitToken?: { origin: string; token: string }
   jobs?: number
   env?: NodeJS.ProcessEnv
   progress?: Progress

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { onExit } from './cleanup.js'
+import { removeOnExit } from './cleanup.js'
 import { errorCode, messageOf } from './errors.js'
 import { GapError } from './gap.js'
 
@@ -29,7 +29,7 @@ function privateFolder(): string {
 /** A private folder that lasts until `dispose` is called or the process exits. */
 export function createScratch(): { path: string; dispose: () => Promise<void> } {
   const folder = privateFolder()
-  const cancel = onExit(() => fs.rmSync(folder, WHOLLY))
+  const cancel = removeOnExit({ folder })
   return {
     path: folder,
     async dispose() {

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { pathGlob } from '../../src/model/path-glob.js'
+import { pathGlob } from '../../src/model/glob.js'
 import { pathMatcher } from '../../src/repository/globs.js'
 
 test.for([

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import fs from 'node:fs'
+import os from 'node:os'
 import path from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { CLI, driftlint } from '../support/bundle.js'
@@ -20,8 +21,11 @@ function setUp(files = platform()) {
     env,
     leftovers: () => fs.readdirSync(env.TMPDIR),
     run: (args, options) => driftlint(root, args, { ...options, env: { ...env, ...options?.env } }),
-    start(args) {
-      const child = spawn(process.execPath, [CLI, '--offline', ...args], { cwd: root, env: { ...process.env, ...env } })
+    start(args, more = {}) {
+      const child = spawn(process.execPath, [CLI, '--offline', ...args], {
+        cwd: root,
+        env: { ...process.env, ...env, ...more },
+      })
       onTestFinished(() => void child.kill())
       return child
     },
@@ -51,19 +55,52 @@ function isRunning(id) {
   }
 }
 
+/** The status as a shell gives it, once all output has ended. */
+async function statusOf(child) {
+  for (const stream of [child.stdout, child.stderr]) stream.resume()
+  const [code, signal] = await once(child, 'close')
+  return code ?? 128 + os.constants.signals[signal]
+}
+
 test.for([
   ['SIGINT', 130],
   ['SIGTERM', 143],
   ['SIGHUP', 129],
   ['SIGQUIT', 131],
-])('%s ends the renderers, removes their folders and exits with %i', async ([signal, code]) => {
+  ['SIGKILL', 137],
+])('%s ends the renderers, removes their folders and gives the status %i', async ([signal, code]) => {
   const { start, leftovers } = setUp()
   const { helm, started } = hangingHelm()
   const child = start([PASSING, '--helm', helm])
   const ids = await started()
   expect(leftovers()).not.toEqual([])
   child.kill(signal)
-  expect(await once(child, 'exit')).toEqual([code, null])
+  expect(await statusOf(child)).toBe(code)
+  await vi.waitFor(() => expect(ids.filter(isRunning)).toEqual([]), PATIENTLY)
+  expect(leftovers()).toEqual([])
+})
+
+test.for([
+  ['SIGINT', 130],
+  ['SIGTERM', 143],
+])('%s ends a run that is busy and never yields', async ([signal, code]) => {
+  const { start, leftovers } = setUp()
+  const { helm, started } = hangingHelm()
+  const folder = temporaryFolder()
+  write(folder, {
+    'stall.cjs': `const fs = require('fs')
+      setInterval(() => {
+        if (!fs.existsSync(__dirname + '/stall')) return
+        fs.writeFileSync(__dirname + '/stalled', '')
+        for (;;);
+      }, 20)`,
+  })
+  const child = start([PASSING, '--helm', helm], { NODE_OPTIONS: `--require ${folder}/stall.cjs` })
+  const ids = await started()
+  write(folder, { stall: '' })
+  await vi.waitFor(() => fs.statSync(`${folder}/stalled`), PATIENTLY)
+  child.kill(signal)
+  expect(await statusOf(child)).toBe(code)
   await vi.waitFor(() => expect(ids.filter(isRunning)).toEqual([]), PATIENTLY)
   expect(leftovers()).toEqual([])
 })
@@ -72,10 +109,9 @@ test('after a kill that cannot be caught, the cache still gives the report of a 
   const { start, run } = setUp()
   const { helm, started } = hangingHelm()
   const child = start(['--helm', helm])
-  const [group] = await started()
+  await started()
   child.kill('SIGKILL')
-  await once(child, 'exit')
-  process.kill(-group, 'SIGKILL')
+  await statusOf(child)
   expect(run(['--format=json'])).toEqual(run(['--format=json'], { env: { DRIFTLINT_CACHE_DIR: temporaryFolder() } }))
 })
 

@@ -81,8 +81,8 @@ describe('pruning', () => {
     const files = [
       entry(cache, `downloads/${ID}.pack`, 0.6, 2),
       entry(cache, `tools/helm-${ID.slice(16)}/helm`, 0.6, 3),
-      entry(cache, `results/render-${ID}.1.partial`, 0, 0),
-      entry(cache, `results/render-${ID}.2.partial`, 0, 2),
+      entry(cache, `results/render-${ID}.1.driftlint`, 0, 0),
+      entry(cache, `results/render-${ID}.2.driftlint`, 0, 2),
       entry(cache, 'downloads/holiday.mp4', 1, 9),
     ]
     await runThatAdds(start)
