@@ -1,8 +1,9 @@
 import { RULES } from '../rules/index.js'
-import { Judge } from './diff/judge.js'
-import type { Verdict } from './diff/verdict.js'
+import { JqRunner } from './diff/jq.js'
+import type { Verdict } from './diff/verdicts.js'
 import { type Findings, reportResults } from './findings/report-results.js'
-import { type Result, resultOf } from './findings/result.js'
+import type { Result } from './findings/result.js'
+import { runRules } from './findings/run-rules.js'
 import { type Cluster, assembleClusters } from './live/cluster.js'
 import type { Strategy } from './model/application.js'
 import type { Discovery, Target } from './model/target.js'
@@ -24,33 +25,19 @@ export interface Linted extends Discovery, Findings {
 /** Lints another state of the same repository, under the same options and configuration. */
 export type Relint = (snapshot: Snapshot) => Promise<Linted>
 
-/** The pipeline: files → targets → clusters → predicted changes → verdicts → findings with their lines. */
+/** The pipeline: files → Applications and their objects → writes → live objects → differences → findings. */
 export async function lint(workspace: Workspace, options: LintOptions): Promise<Linted> {
   const discovery = await options.discover(workspace)
   const clusters = assembleClusters(discovery.targets, workspace.config, options.assumeDiff)
-  const judge = new Judge(workspace.runtime.cache)
+  const jq = new JqRunner(workspace.runtime.cache)
   const examined: { verdicts: Verdict[]; results: Result[] }[] = []
-  for (const cluster of clusters) examined.push(await examine(cluster, judge))
+  for (const cluster of clusters) examined.push(await runRules(RULES, cluster, jq))
   const findings = await findingsFrom(
     examined.flatMap(({ results }) => results),
     workspace,
     discovery.targets,
   )
   return { ...discovery, ...findings, workspace, clusters, verdicts: examined.flatMap(({ verdicts }) => verdicts) }
-}
-
-async function examine(cluster: Cluster, judge: Judge): Promise<{ verdicts: Verdict[]; results: Result[] }> {
-  const predictions = await Promise.all(
-    RULES.map(async (rule) => ((await rule.predict?.(cluster)) ?? []).map((change) => ({ rule: rule.id, change }))),
-  )
-  const verdicts = await judge.judge(predictions.flat())
-  for (const { change, unjudged } of verdicts) if (unjudged) change.resource.target.gaps.push(unjudged)
-  const problems = await Promise.all(
-    RULES.map(async (rule) =>
-      ((await rule.inspect?.(cluster, verdicts, judge)) ?? []).map((problem) => ({ ...problem, rule: rule.id })),
-    ),
-  )
-  return { verdicts, results: [...verdicts.flatMap(resultOf), ...problems.flat()] }
 }
 
 export function findingsFrom(results: Result[], workspace: Workspace, targets: Target[]): Promise<Findings> {

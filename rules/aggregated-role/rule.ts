@@ -1,12 +1,26 @@
 import { isDeepStrictEqual } from 'node:util'
-import { type Change, unknownValue } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { type Json, isObject, listAt, objectAt } from '../../src/model/json.js'
-import { matchesSelector } from '../../src/model/label-selector.js'
-import { nameOf } from '../../src/model/manifest.js'
-import type { Resource } from '../../src/model/resource.js'
-import { compareText, groupBy, unique, uniqueBy } from '../../src/system/collections.js'
-import type { Rule } from '../rule.js'
+import {
+  type Cluster,
+  type Json,
+  type Resource,
+  type Rule,
+  type Write,
+  compareText,
+  groupBy,
+  isInClusterOf,
+  isObject,
+  listAt,
+  matchesSelector,
+  nameOf,
+  objectAt,
+  oncePer,
+  placeIn,
+  unique,
+  uniqueBy,
+  unknownValue,
+} from '../../src/api.js'
+
+const RBAC = 'rbac.authorization.k8s.io'
 
 // Every cluster has roles with these labels: https://kubernetes.io/docs/reference/access-authn-authz/rbac/#user-facing-roles
 const BUILT_IN_MEMBERS = ['admin', 'edit', 'view'].map((role) => ({
@@ -17,17 +31,20 @@ export const aggregatedRole: Rule = {
   id: 'aggregated-role',
   summary: 'An aggregated ClusterRole declares the rules that Kubernetes fills in.',
   severity: 'error',
-  predict(cluster) {
-    if (cluster.instance.settings.ignoreAggregatedRoles) return []
-    const roles = cluster.ofKind('rbac.authorization.k8s.io', 'ClusterRole')
-    const declaring = roles.filter(
-      ({ role, data }) => role === 'compared' && isObject(data.aggregationRule) && data.rules !== undefined,
-    )
-    if (declaring.length === 0) return []
-    const select = selectorOver(roles.filter(({ data }) => !data.aggregationRule && listAt(data, 'rules').length > 0))
-    return declaring.flatMap((role) => predictFor(role, select))
-  },
+  predict: (role, cluster) =>
+    role.kind === 'ClusterRole' &&
+    role.group === RBAC &&
+    isObject(role.data.aggregationRule) &&
+    role.data.rules !== undefined
+      ? predictFor(role, selectorIn(cluster))
+      : [],
 }
+
+const selectorIn = oncePer((cluster: Cluster) =>
+  selectorOver(
+    cluster.ofKind(RBAC, 'ClusterRole').filter(({ data }) => !data.aggregationRule && listAt(data, 'rules').length > 0),
+  ),
+)
 
 const labelsOf = (role: Resource) => objectAt(role.data, 'metadata', 'labels')
 
@@ -45,7 +62,7 @@ function selectorOver(roles: Resource[]): (selector: Json) => Resource[] {
 }
 
 // https://github.com/kubernetes/kubernetes/blob/master/pkg/controller/clusterroleaggregation/clusterroleaggregation_controller.go
-function predictFor(role: Resource, select: (selector: Json) => Resource[]): Change[] {
+function predictFor(role: Resource, select: (selector: Json) => Resource[]): Write[] {
   const selectors = listAt(role.data, 'aggregationRule', 'clusterRoleSelectors')
   const members = unique(selectors.flatMap(select))
   const gathered = uniqueBy(
@@ -57,13 +74,11 @@ function predictFor(role: Resource, select: (selector: Json) => Resource[]): Cha
   )
   const isKnown = gathered.length > 0 && !takesBuiltIn
   if (isKnown && isDeepStrictEqual(gathered, role.data.rules)) return []
-  const witness = members.find(({ target }) => target.family === role.target.family) ?? members[0]
+  const witness = members.find(({ target }) => isInClusterOf(role.target, target)) ?? members[0]
   const rules = placeIn(role, 'rules')
   return [
     {
-      resource: role,
-      // Even an empty or null list: Argo CD keeps the key, because the Go type never omits it.
-      effect: 'overwritten',
+      stage: 'controller',
       fields: [{ path: rules.path, live: isKnown ? gathered : [unknownValue('the rules of the selected roles')] }],
       managers: ['clusterrole-aggregation-controller'],
       message: `${nameOf(role)} declares rules, but Kubernetes replaces them with those that its aggregationRule selects`,

@@ -1,18 +1,32 @@
-import { isProject } from '../../src/discover/application.js'
-import { IN_CLUSTER, type RegisteredCluster, knownClusters } from '../../src/discover/instances/clusters.js'
-import { withoutCredentials } from '../../src/fetch/hosts.js'
-import type { Cluster } from '../../src/live/cluster.js'
-import type { Application } from '../../src/model/application.js'
-import type { Problem } from '../../src/model/change.js'
-import { type Place, below, placeIn, valueOf } from '../../src/model/document.js'
-import { matchesGlob } from '../../src/model/glob.js'
-import { type Json, listAt, objectAt, stringAt, stringsAt, valueAt } from '../../src/model/json.js'
-import { matchesSelector } from '../../src/model/label-selector.js'
-import type { Manifest } from '../../src/model/manifest.js'
-import type { Instance, Target } from '../../src/model/target.js'
-import { isAtLeast } from '../../src/model/version.js'
-import { groupBy, memoized } from '../../src/system/collections.js'
-import { parseDocuments } from '../../src/yaml/parse.js'
+import {
+  type Application,
+  type Cluster,
+  IN_CLUSTER,
+  type Instance,
+  type Json,
+  type Manifest,
+  type Place,
+  type Problem,
+  type RegisteredCluster,
+  type Target,
+  below,
+  groupBy,
+  isAtLeast,
+  isProject,
+  knownClusters,
+  listAt,
+  matchesGlob,
+  matchesSelector,
+  memoized,
+  objectAt,
+  parseDocuments,
+  placeIn,
+  stringAt,
+  stringsAt,
+  valueAt,
+  valueOf,
+  withoutCredentials,
+} from '../../src/api.js'
 
 /** What a repository shows of one instance's permissions. */
 interface Permissions {

@@ -1,9 +1,4 @@
-import { isApplication } from '../../src/discover/application.js'
-import type { Application } from '../../src/model/application.js'
-import type { Problem } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import type { Target } from '../../src/model/target.js'
-import type { Rule } from '../rule.js'
+import { type Application, type Problem, type Rule, type Target, isApplication, placeIn } from '../../src/api.js'
 import { projectProblems } from './projects.js'
 
 export const applicationInvalid: Rule = {

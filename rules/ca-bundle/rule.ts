@@ -1,13 +1,19 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import { type Change, unknownValue } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { matchesGlob } from '../../src/model/glob.js'
-import { type Path, stringAt, valueAt } from '../../src/model/json.js'
-import { annotationOf, nameOf } from '../../src/model/manifest.js'
-import { expandPattern, startsWith } from '../../src/model/path.js'
-import type { Resource } from '../../src/model/resource.js'
-import type { Rule } from '../rule.js'
-import { effectOfWriting, hasGoType } from '../shared/effects.js'
+import {
+  type Path,
+  type Resource,
+  type Rule,
+  type Write,
+  annotationOf,
+  expandPattern,
+  goTypeOf,
+  matchesGlob,
+  nameOf,
+  placeIn,
+  startsWith,
+  stringAt,
+  unknownValue,
+  valueAt,
+} from '../../src/api.js'
 
 /** The kinds that hold a CA bundle, and where. */
 const BUNDLE_FIELDS: { group: string; kind: string; pattern: Path }[] = [
@@ -59,6 +65,7 @@ const INJECTORS: Injector[] = [
     // https://github.com/metallb/metallb/issues/1681
     controller: "MetalLB's controller",
     names: ['bgppeers.metallb.io', 'addresspools.metallb.io', 'metallb-webhook-configuration'],
+    managers: ['MetalLB'],
   },
   {
     // https://github.com/open-policy-agent/cert-controller
@@ -77,21 +84,19 @@ const INJECTORS: Injector[] = [
   },
 ]
 
-type Prediction = Pick<Change, 'effect' | 'visibleUnder' | 'message' | 'assumptions' | 'managers'>
+type Prediction = Pick<Write, 'stage' | 'message' | 'assumptions' | 'managers'>
 
 export const caBundle: Rule = {
   id: 'ca-bundle',
   summary: 'Git declares a caBundle that a controller injects.',
   severity: 'error',
-  predict: (cluster) =>
-    BUNDLE_FIELDS.flatMap(({ group, kind, pattern }) =>
-      cluster.ofKind(group, kind).flatMap((resource) =>
-        expandPattern(resource.data, pattern).flatMap((path) => {
-          const prediction = resource.role === 'compared' && !varies(resource, path) && predict(cluster, resource, path)
-          return prediction ? [toChange(resource, path, prediction)] : []
-        }),
-      ),
-    ),
+  predict: (resource) =>
+    BUNDLE_FIELDS.filter(({ group, kind }) => kind === resource.kind && group === resource.group)
+      .flatMap(({ pattern }) => expandPattern(resource.data, pattern))
+      .flatMap((path) => {
+        const prediction = !varies(resource, path) && predict(resource, path)
+        return prediction ? [toWrite(resource, path, prediction)] : []
+      }),
 }
 
 /** A bundle that the chart generates belongs to helm-random. */
@@ -109,47 +114,40 @@ function injectorOf(resource: Resource): Injector | undefined {
   )
 }
 
-function predict(cluster: Cluster, resource: Resource, path: Path): Prediction | undefined {
+function predict(resource: Resource, path: Path): Prediction | undefined {
   const bundle = stringAt(resource.data, ...path) ?? ''
   const isCertificate = Buffer.from(bundle, 'base64').includes('-----END CERTIFICATE-----')
   const declares = `${nameOf(resource)} declares ${isCertificate ? 'a' : bundle ? 'a placeholder' : 'an empty'} caBundle`
-  const writing = effectOfWriting(cluster, resource, path)
   const injector = injectorOf(resource)
   if (injector) {
     const assumptions = isCertificate ? [`${injector.controller} injects another CA than the one in Git`] : []
     return {
-      ...writing,
+      stage: 'controller',
       message: `${declares}, which ${injector.controller} replaces`,
       assumptions,
       managers: injector.managers,
     }
   }
   if (isCertificate) return undefined
-  if (bundle === '' && !hasGoType(cluster, resource)) {
-    return {
-      effect: 'zero-dropped',
-      ...(valueAt(resource.data, ...path) === null && { visibleUnder: ['server-side-apply'] }),
-      message: `${declares}, which the API server drops or a controller fills`,
-    }
-  }
+  if (bundle === '' && !goTypeOf(resource))
+    return { stage: 'storage', message: `${declares}, which the API server drops or a controller fills` }
   // The system's trust roots can vouch for a URL, and an APIService may skip the check.
   const holder = valueAt(resource.data, ...path.slice(0, -1))
   if (!valueAt(holder, 'service') || valueAt(holder, 'insecureSkipTLSVerify') === true) return undefined
   return {
-    ...writing,
+    stage: 'controller',
     message: `${declares}, which has to be replaced before its service can be called`,
     assumptions: ['an operator or a Job injects its CA, although no annotation asks for that'],
   }
 }
 
-function toChange(resource: Resource, path: Path, prediction: Prediction): Change {
+function toWrite(resource: Resource, path: Path, prediction: Prediction): Write {
   const cause = placeIn(resource, ...path)
-  const isInjected = prediction.effect !== 'zero-dropped'
+  const isInjected = prediction.stage === 'controller'
   const webhook = stringAt(resource.data, ...path.slice(0, 2), 'name')
   const isLostOnRemoval = isInjected && resource.applyMode !== 'server-side'
   return {
     ...prediction,
-    resource,
     fields: [{ path, live: isInjected ? unknownValue('the injected CA') : undefined }],
     cause,
     ...(isInjected && { harmOnSync: 'breaks calls to the service until the CA is injected again' }),

@@ -1,12 +1,22 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import type { Change, Remedy, Step } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { type Path, isEmpty, valueAt } from '../../src/model/json.js'
-import { nameOf } from '../../src/model/manifest.js'
-import type { ControllerRow } from '../../src/repository/config/controller-row.js'
-import type { Rule } from '../rule.js'
+import {
+  type Cluster,
+  type ControllerRow,
+  type Path,
+  type Remedy,
+  type Resource,
+  type Rule,
+  type Step,
+  type Write,
+  isEmpty,
+  matchesGlob,
+  memoized,
+  nameOf,
+  oncePer,
+  placeIn,
+  valueAt,
+} from '../../src/api.js'
 import { type Outcome, outcomesOf } from './actions.js'
-import { finalizerChanges } from './finalizers.js'
+import { finalizerWrites } from './finalizers.js'
 import { type Selection, patternOf, select } from './select.js'
 import { BUILT_IN_ROWS } from './table.js'
 
@@ -14,21 +24,32 @@ export const controllerOwnedField: Rule = {
   id: 'controller-owned-field',
   summary: 'Git declares a field that a known controller rewrites.',
   severity: 'error',
-  predict: (cluster) => [
-    ...[...BUILT_IN_ROWS, ...cluster.config.controllers].flatMap((row) =>
-      select(cluster, row).flatMap((selection) => changesFor(cluster, row, selection)),
-    ),
-    ...finalizerChanges(cluster),
+  predict: (resource, cluster) => [
+    ...rowsIn(cluster.config)(resource).flatMap((row) => {
+      const selection = select(resource, cluster, row)
+      return selection ? writesFor(cluster, row, selection) : []
+    }),
+    ...finalizerWrites(resource, cluster),
   ],
 }
 
-function changesFor(cluster: Cluster, row: ControllerRow, selection: Selection): Change[] {
+const rowsIn = oncePer(({ controllers }: Cluster['config']) => {
+  const byKind = new Map<string, ControllerRow[]>()
+  return ({ group, kind }: Resource) =>
+    memoized(byKind, `${group}/${kind}`, () =>
+      [...BUILT_IN_ROWS, ...controllers].filter(
+        (row) => matchesGlob(row.group ?? '', group) && matchesGlob(row.kind, kind),
+      ),
+    )
+})
+
+function writesFor(cluster: Cluster, row: ControllerRow, selection: Selection): Write[] {
   const outcomes = outcomesOf(cluster, row, selection.resource, selection.paths)
   const [first] = outcomes
   // Fields that no edit of their own lines can cure have one fix between them, so they are one finding.
-  const isOne = first && row.required && outcomes.every(({ agree, effect }) => !agree && effect === first.effect)
+  const isOne = first && row.required && outcomes.every(({ agree }) => !agree)
   const merged = isOne ? [{ ...first, fields: outcomes.flatMap(({ fields }) => fields) }] : outcomes
-  return merged.map((outcome) => toChange(row, selection, outcome))
+  return merged.map((outcome) => toWrite(row, selection, outcome))
 }
 
 /** The key with as much of its way as tells a reader which is meant. */
@@ -39,28 +60,24 @@ function labelOf(path: Path): string {
   return keys.length > 2 ? keys.slice(-2).join('.') : keys.join('.')
 }
 
-function toChange(row: ControllerRow, { resource, holder, assumption }: Selection, outcome: Outcome): Change {
+function toWrite(row: ControllerRow, { resource, holder, assumption }: Selection, outcome: Outcome): Write {
   const { path, fields, verb } = outcome
   const label = labelOf(path)
-  const isAdmitted = row.onAdmission && ['overwritten', 'atomic-item-added'].includes(outcome.effect)
-  const isLost =
-    row.action !== 'drops-zero' && row.action !== 'sorts' && !row.onAdmission && outcome.effect === 'overwritten'
-  const rowShows = outcome.effect === 'overwritten' && row.action === 'appends' ? undefined : row.visibleUnder
+  const isLost = row.action !== 'drops-zero' && row.action !== 'sorts' && !row.onAdmission
+  const stance = valueAt(resource.data, ...path) === undefined ? 'leaves out' : 'declares'
   const reason = holder ? ` for ${nameOf(holder.resource)}` : ''
   return {
-    resource,
-    effect: isAdmitted ? 'webhook-overwrites' : outcome.effect,
-    visibleUnder:
-      rowShows ?? outcome.visibleUnder?.filter((strategy) => !isAdmitted || strategy !== 'server-side-diff'),
-    silentWhenHidden: outcome.effect === 'key-added' && !row.visibleUnder,
+    stage: row.onAdmission ? 'admission' : 'controller',
+    visibleUnder: row.visibleUnder,
     fields,
     managers: row.managers,
-    message: `${nameOf(resource)} declares ${label}, but ${row.controller} ${verb}${reason}`,
+    message: `${nameOf(resource)} ${stance} ${label}, but ${row.controller} ${verb}${reason}`,
     details: row.link ? [`see ${row.link}`] : [],
     cause: placeIn(resource, ...path),
+    commonCause: `${row.controller} ${label}`,
     related: holder ? [{ message: `${nameOf(holder.resource)} names it here`, place: holder.place }] : [],
     evidence: holder ? [holder.resource] : [],
-    assumptions: [row.assumption ?? [], assumption ?? [], outcome.assumptions ?? []].flat(),
+    assumptions: [row.assumption ?? [], assumption ?? []].flat(),
     ...(isLost && { harmOnSync: `undoes what ${row.controller} wrote to ${label}` }),
     remedies: remediesOf(row, resource, outcome),
   }
@@ -78,7 +95,8 @@ function remediesOf(row: ControllerRow, resource: Selection['resource'], { path,
   const remedies: Remedy[] = []
   if (agree) remedies.push(edit(`declare ${subject} as ${row.controller} writes it`, agree))
   const holdsOwnItems = row.action === 'sorts' || row.action === 'appends'
-  if (isEmpty(valueAt(resource.data, ...path) ?? null) || !(row.required ?? holdsOwnItems)) {
+  const declared = valueAt(resource.data, ...path)
+  if (declared !== undefined && (isEmpty(declared) || !(row.required ?? holdsOwnItems))) {
     remedies.push(edit(`remove ${subject}`, { action: 'remove', place: placeIn(resource, ...path) }))
   }
   if (offSwitch) {

@@ -1,13 +1,25 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import { type Place, placeIn } from '../../src/model/document.js'
-import { isGlob, matchesGlob } from '../../src/model/glob.js'
-import { type Json, type Path, stringAt, stringsAt, valueAt } from '../../src/model/json.js'
-import { expandPattern, pointerSteps } from '../../src/model/path.js'
-import type { Resource } from '../../src/model/resource.js'
-import { isAtLeast } from '../../src/model/version.js'
-import type { Condition, ControllerRow } from '../../src/repository/config/controller-row.js'
-import { groupBy, memoized } from '../../src/system/collections.js'
-import { nearestTo } from '../shared/nearest.js'
+import {
+  type Cluster,
+  type Condition,
+  type ControllerRow,
+  type Json,
+  type Path,
+  type Place,
+  type Resource,
+  expandPattern,
+  groupBy,
+  isAtLeast,
+  isGlob,
+  matchesGlob,
+  memoized,
+  nearestTo,
+  oncePer,
+  placeIn,
+  pointerSteps,
+  stringAt,
+  stringsAt,
+  valueAt,
+} from '../../src/api.js'
 
 /** The declared fields of one object that a row applies to. */
 export interface Selection {
@@ -36,30 +48,34 @@ function pathsAt(root: Json, pattern: Path): Path[] {
   return expandPattern(root, pattern.slice(0, -1)).flatMap(descend)
 }
 
-export function select(cluster: Cluster, row: ControllerRow): Selection[] {
-  const [major = Infinity, minor = 0, patch] = row.argoCdBefore?.split('.').map(Number) ?? []
-  if (isAtLeast(cluster.instance.settings.version, major, minor, patch)) return []
-  const selections = candidatesFor(cluster, row).flatMap((candidate) => {
-    const { data, name, namespace, role } = candidate.resource
-    const fits = (!row.name || matchesGlob(row.name, name)) && (!row.namespace || matchesGlob(row.namespace, namespace))
-    const isOff = row.offSwitch && valueAt(data, ...patternOf(row.offSwitch.field)) === row.offSwitch.value
-    if (role !== 'compared' || !fits || isOff) return []
-    const paths = row.fields
-      .filter((pointer) => mayHold(data, patternOf(pointer)))
-      .flatMap((pointer) => fieldsAt(data, pointer, row.when))
-      .filter((path) => isInNamedItem(data, path, candidate.itemNames))
-    return paths.length > 0 ? [{ ...candidate, paths }] : []
-  })
-  if (!row.platform || selections.length === 0 || cluster.assumed.platform === row.platform) return selections
+/** `row` must be one for the object's kind. */
+export function select(resource: Resource, cluster: Cluster, row: ControllerRow): Selection | undefined {
+  const { data, name, namespace, target } = resource
+  const fits = (!row.name || matchesGlob(row.name, name)) && (!row.namespace || matchesGlob(row.namespace, namespace))
+  if (!fits || (row.offSwitch && valueAt(data, ...patternOf(row.offSwitch.field)) === row.offSwitch.value))
+    return undefined
+  const isSet = row.action === 'sets'
+  const found = row.fields
+    .filter((pointer) => isSet || mayHold(data, patternOf(pointer)))
+    .flatMap((pointer) => fieldsAt(data, pointer, row.when, isSet))
+  const naming = found.length > 0 && row.namedBy ? namingOf(resource, cluster, row.namedBy) : {}
+  const paths = naming ? found.filter((path) => isInNamedItem(data, path, naming.itemNames)) : []
+  if (paths.length === 0) return undefined
+
+  const [major, minor = 0, patch] = row.argoCdBefore?.split('.').map(Number) ?? []
+  if (major !== undefined && target.instance.settings.release.ask((release) => isAtLeast(release, major, minor, patch)))
+    return undefined
+  const selection = { ...naming, resource, paths }
+  if (!row.platform || cluster.assumed.platform === row.platform) return selection
   const hint = cluster.assumed.platform ? undefined : PLATFORM_HINTS[row.platform](cluster)
-  return hint ? selections.map((selection) => ({ ...selection, assumption: `${hint}; set assume.platform` })) : []
+  return hint ? { ...selection, assumption: `${hint}; set assume.platform` } : undefined
 }
 
 const PLATFORM_HINTS = {
-  openshift({ compared }: Cluster) {
+  openshift: oncePer(({ compared }: Cluster) => {
     const witness = compared.find(({ group }) => group.endsWith('.openshift.io'))
     return witness && `the cluster is OpenShift with its internal registry, as the kind ${witness.kind} suggests`
-  },
+  }),
   aks: ({ targets }: Cluster) =>
     targets.some(({ application }) => application?.destination.server?.includes('.azmk8s.io'))
       ? 'the cluster is AKS, as its address suggests'
@@ -75,24 +91,35 @@ function ofKinds(cluster: Cluster, group: string, kind: string): readonly Resour
     .flat()
 }
 
-function candidatesFor(cluster: Cluster, { group = '', kind, namedBy }: ControllerRow): Omit<Selection, 'paths'>[] {
-  if (!namedBy) return ofKinds(cluster, group, kind).map((resource) => ({ resource }))
-  const holders = ofKinds(cluster, namedBy.group ?? '', namedBy.kind).flatMap((resource) =>
-    namedBy.nameFields
-      .flatMap((pointer) => fieldsAt(resource.data, pointer, namedBy.when))
-      .map((path) => ({ resource, place: placeIn(resource, ...path), name: stringAt(resource.data, ...path) ?? '' })),
-  )
-  if (holders.length === 0) return []
-  const byName = groupBy(holders, ({ resource, name }) => `${resource.namespace}/${name}`)
-  return ofKinds(cluster, group, kind).flatMap((resource) => {
-    const naming = byName.get(`${resource.namespace}/${resource.name}`) ?? byName.get(`/${resource.name}`)
-    if (!naming || !resource.name) return []
-    const key = namedBy.itemNames
-    const itemNames = key
-      ? naming.flatMap((one) => stringsAt(one.resource.data, ...one.place.path.slice(0, -1), key))
-      : []
-    return [{ resource, holder: nearestTo(resource, naming, (one) => one.resource), itemNames }]
-  })
+type Reference = NonNullable<ControllerRow['namedBy']>
+
+const holdersIn = oncePer((cluster: Cluster) =>
+  oncePer(({ group = '', kind, nameFields, when }: Reference) => {
+    const holders = ofKinds(cluster, group, kind).flatMap((resource) =>
+      nameFields
+        .flatMap((pointer) => fieldsAt(resource.data, pointer, when))
+        .map((path) => ({ resource, place: placeIn(resource, ...path) })),
+    )
+    return groupBy(
+      holders,
+      ({ resource, place }) => `${resource.namespace}/${stringAt(resource.data, ...place.path) ?? ''}`,
+    )
+  }),
+)
+
+function namingOf(
+  resource: Resource,
+  cluster: Cluster,
+  reference: Reference,
+): Pick<Selection, 'holder' | 'itemNames'> | undefined {
+  const byName = holdersIn(cluster)(reference)
+  const naming = byName.get(`${resource.namespace}/${resource.name}`) ?? byName.get(`/${resource.name}`)
+  if (!naming || !resource.name) return undefined
+  const key = reference.itemNames
+  const itemNames = key
+    ? naming.flatMap((one) => stringsAt(one.resource.data, ...one.place.path.slice(0, -1), key))
+    : []
+  return { holder: nearestTo(resource, naming, (one) => one.resource), itemNames }
 }
 
 /** Looks at the outermost list on the way to the field. */
@@ -111,9 +138,15 @@ function mayHold(data: Json, pattern: Path): boolean {
   return node !== undefined
 }
 
-function fieldsAt(data: Json, pointer: string, conditions: Condition[] = []): Path[] {
+/** With `orAbsent`, only the last list or wildcard on the way has to be declared. */
+function fieldsAt(data: Json, pointer: string, conditions: Condition[] = [], orAbsent = false): Path[] {
   const pattern = patternOf(pointer)
-  return pathsAt(data, pattern).filter((path) => conditions.every((condition) => holds(data, condition, pattern, path)))
+  const declared = orAbsent
+    ? pattern.findLastIndex((step) => typeof step === 'number' || step.startsWith('*')) + 1
+    : pattern.length
+  return pathsAt(data, pattern.slice(0, declared))
+    .map((path) => [...path, ...pattern.slice(declared)])
+    .filter((path) => conditions.every((condition) => holds(data, condition, pattern, path)))
 }
 
 /** Where the condition's pointer runs along the field's own, it looks at the same items. */

@@ -1,4 +1,4 @@
-import type { ControllerRow } from '../../src/repository/config/controller-row.js'
+import type { ControllerRow } from '../../src/api.js'
 import { ADMISSION } from './rows/admission.js'
 import { ARGO_CD } from './rows/argo-cd.js'
 import { KUBERNETES } from './rows/kubernetes.js'

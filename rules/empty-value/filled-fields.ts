@@ -1,5 +1,4 @@
-import type { Effect } from '../../src/model/change.js'
-import { type JsonObject, type Path, stringAt, valueAt } from '../../src/model/json.js'
+import { type JsonObject, type Path, type Stage, stringAt, valueAt } from '../../src/api.js'
 
 /** Fields of a built-in kind that Kubernetes gives a value of its own when Git leaves them empty. */
 export interface FilledField {
@@ -7,8 +6,7 @@ export interface FilledField {
   kind: string
   /** `*` stands for every item. */
   paths: Path[]
-  /** `empty-allocated` where it is set as the object is written, `empty-filled` where a controller sets it later. */
-  effect: Effect
+  stage: Stage
   /** Ends the sentence `..., and ...`. */
   outcome: string
   when?: (data: JsonObject) => boolean
@@ -29,7 +27,7 @@ export const FILLED_FIELDS: readonly FilledField[] = [
     kind: 'Service',
     paths: ['clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy'].map((field) => ['spec', field]),
     when: (data) => serviceType(data) !== 'ExternalName',
-    effect: 'empty-allocated',
+    stage: 'admission',
     outcome: 'the API server chooses a value',
   },
   {
@@ -39,7 +37,7 @@ export const FILLED_FIELDS: readonly FilledField[] = [
     when: (data) =>
       serviceType(data) === 'NodePort' ||
       (serviceType(data) === 'LoadBalancer' && valueAt(data, 'spec', 'allocateLoadBalancerNodePorts') !== false),
-    effect: 'empty-allocated',
+    stage: 'admission',
     outcome: 'the API server allocates a port',
   },
   {
@@ -47,7 +45,7 @@ export const FILLED_FIELDS: readonly FilledField[] = [
     kind: 'Service',
     paths: [['spec', 'healthCheckNodePort']],
     when: (data) => serviceType(data) === 'LoadBalancer' && stringAt(data, 'spec', 'externalTrafficPolicy') === 'Local',
-    effect: 'empty-allocated',
+    stage: 'admission',
     outcome: 'the API server allocates a port',
   },
   // https://kubernetes.io/docs/concepts/storage/persistent-volumes/#binding
@@ -55,7 +53,7 @@ export const FILLED_FIELDS: readonly FilledField[] = [
     group: '',
     kind: 'PersistentVolumeClaim',
     paths: [['spec', 'volumeName']],
-    effect: 'empty-filled',
+    stage: 'controller',
     outcome: 'Kubernetes fills it in when it binds the claim',
     managers: CONTROLLER_MANAGER,
   },
@@ -64,7 +62,7 @@ export const FILLED_FIELDS: readonly FilledField[] = [
     kind: 'PersistentVolume',
     paths: [['spec', 'claimRef']],
     onlyNull: true,
-    effect: 'empty-filled',
+    stage: 'controller',
     outcome: 'Kubernetes fills it in when it binds the volume',
     managers: CONTROLLER_MANAGER,
   },
@@ -74,7 +72,7 @@ export const FILLED_FIELDS: readonly FilledField[] = [
     kind: 'PersistentVolumeClaim',
     paths: [['spec', 'storageClassName']],
     onlyNull: true,
-    effect: 'empty-allocated',
+    stage: 'admission',
     outcome: 'the API server fills in the default class',
     assumption: 'the cluster has a default StorageClass',
   },
@@ -85,7 +83,7 @@ export const FILLED_FIELDS: readonly FilledField[] = [
     paths: [['spec', 'ingressClassName']],
     when: (data) => !stringAt(data, 'metadata', 'annotations', 'kubernetes.io/ingress.class'),
     onlyNull: true,
-    effect: 'empty-allocated',
+    stage: 'admission',
     outcome: 'the API server fills in the default class',
     assumption: 'the cluster has a default IngressClass',
   },
@@ -94,14 +92,14 @@ export const FILLED_FIELDS: readonly FilledField[] = [
     group: '',
     kind,
     paths: [['metadata', 'finalizers']],
-    effect: 'empty-filled',
+    stage: 'admission',
     outcome: 'the API server adds its protection finalizer',
   })),
   {
     group: '',
     kind: 'Namespace',
     paths: [['spec', 'finalizers']],
-    effect: 'empty-filled',
+    stage: 'admission',
     outcome: 'the API server adds its own finalizer',
   },
   // https://kubernetes.io/docs/concepts/workloads/controllers/job/#job-labels
@@ -110,7 +108,7 @@ export const FILLED_FIELDS: readonly FilledField[] = [
     kind: 'Job',
     paths: [['spec', 'template', 'metadata', 'labels']],
     when: (data) => valueAt(data, 'spec', 'manualSelector') !== true,
-    effect: 'empty-filled',
+    stage: 'admission',
     outcome: "the API server adds the labels of the Job's selector",
   },
   // https://kubernetes.io/docs/concepts/configuration/secret/#serviceaccount-token-secrets
@@ -119,7 +117,7 @@ export const FILLED_FIELDS: readonly FilledField[] = [
     kind: 'Secret',
     paths: [['data']],
     when: isToken,
-    effect: 'empty-filled',
+    stage: 'controller',
     outcome: 'the token controller fills it in',
     managers: CONTROLLER_MANAGER,
   },
@@ -129,7 +127,7 @@ export const FILLED_FIELDS: readonly FilledField[] = [
     paths: [['stringData']],
     // Argo CD folds only a map into `data`.
     when: (data) => isToken(data) && data.stringData !== null,
-    effect: 'empty-filled',
+    stage: 'controller',
     outcome: 'the token controller fills it in',
     managers: CONTROLLER_MANAGER,
   },
@@ -141,7 +139,7 @@ export const FILLED_FIELDS: readonly FilledField[] = [
       ['stringData', key],
     ]),
     when: isToken,
-    effect: 'overwritten',
+    stage: 'controller',
     outcome: 'the token controller fills it in',
     managers: CONTROLLER_MANAGER,
   },

@@ -1,149 +1,122 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import { CRD_KIND } from '../../src/live/schemas/installed.js'
-import type { Strategy } from '../../src/model/application.js'
-import { type Change, unknownValue } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { type Json, isEmpty, valueAt } from '../../src/model/json.js'
-import { nameOf } from '../../src/model/manifest.js'
-import { expandPattern } from '../../src/model/path.js'
-import type { Resource } from '../../src/model/resource.js'
-import { isAtLeast } from '../../src/model/version.js'
-import { groupBy, unique } from '../../src/system/collections.js'
-import { countOf } from '../../src/system/prose.js'
-import type { Rule } from '../rule.js'
-import { hasKnownType } from '../shared/effects.js'
-import { type Examined, examine, hasGoType, observed } from '../shared/examine.js'
-import { fieldName } from '../shared/field-name.js'
-import { asLive, defaultsInListOf } from '../shared/omitted-defaults.js'
-import type { Noted } from '../shared/survey.js'
+import {
+  type Examined,
+  type Json,
+  type Noted,
+  type Resource,
+  type Rule,
+  type Write,
+  countOf,
+  examined,
+  expandPattern,
+  fieldName,
+  goTypeOf,
+  groupBy,
+  isEmpty,
+  nameOf,
+  observed,
+  outermostList,
+  placeIn,
+  schemaAt,
+  unique,
+  unknownValue,
+  valueAt,
+} from '../../src/api.js'
 import { FILLED_FIELDS, type FilledField } from './filled-fields.js'
 
 export const emptyValue: Rule = {
   id: 'empty-value',
   summary: 'Git declares an empty or zero value that Kubernetes drops, allocates or fills in.',
   severity: 'error',
-  predict(cluster) {
-    const untyped = examine(cluster).filter((examined) => examined.resource.role === 'compared' && !hasGoType(examined))
-    const custom = cluster.compared.filter(
-      ({ group, kind }) => group.includes('.') && !cluster.schemas.isBuiltIn(group, kind),
-    )
-    return [
-      ...FILLED_FIELDS.flatMap((row) => filled(cluster, row)),
-      ...untyped.flatMap((examined) => (examined.facts.builtIn ? droppedZeros(examined) : nullsInLists(examined))),
-      ...custom.flatMap((resource) => [...dropped(resource, emptyMetadata(resource)), ...emptyFinalizers(resource)]),
-    ]
+  predict(resource, cluster) {
+    const seen = examined(resource, cluster)
+    if (!seen?.facts.builtIn) {
+      if (cluster.schemas.isBuiltIn(resource.group, resource.kind) || !resource.group.includes('.')) return []
+      return [
+        ...(seen ? nullsInLists(seen) : []),
+        ...dropped(resource, emptyMetadata(resource)),
+        ...emptyFinalizers(resource),
+      ]
+    }
+    const rows = FILLED_FIELDS.filter(({ group, kind }) => kind === resource.kind && group === resource.group)
+    // Argo CD passes a kind that has a Go type through it, and so drops from its own copy what the server drops.
+    const zeros = goTypeOf(resource) ? nullEntries(seen) : [...emptyMetadata(resource), ...zeroValues(seen)]
+    return [...rows.flatMap((row) => filled(resource, row)), ...dropped(resource, zeros)]
   },
 }
 
-function filled(cluster: Cluster, row: FilledField): Change[] {
+function filled(resource: Resource, row: FilledField): Write[] {
   const isUnset = (value: Json) => (row.onlyNull ? value === null : value === 0 || isEmpty(value))
-  return cluster
-    .ofKind(row.group, row.kind)
-    .filter(({ role, data }) => role === 'compared' && (row.when?.(data) ?? true))
-    .flatMap((resource) =>
-      row.paths
-        .flatMap((pattern) => expandPattern(resource.data, pattern))
-        .map((path) => ({ path, value: valueAt(resource.data, ...path) ?? null }))
-        .filter(({ value }) => isUnset(value))
-        .map((field) => ({
-          ...deletion(resource, [field], `and ${row.outcome}`),
-          effect: row.effect,
-          fields: [{ path: field.path, live: unknownValue('set by Kubernetes') }],
-          managers: row.managers,
-          assumptions: row.assumption ? [row.assumption] : [],
-        })),
-    )
+  return (row.when?.(resource.data) === false ? [] : row.paths)
+    .flatMap((pattern) => expandPattern(resource.data, pattern))
+    .map((path) => ({ path, value: valueAt(resource.data, ...path) ?? null }))
+    .filter(({ value }) => isUnset(value))
+    .map((field) => ({
+      ...deletion(resource, [field], `and ${row.outcome}`),
+      stage: row.stage,
+      fields: [{ path: field.path, live: unknownValue('set by Kubernetes') }],
+      managers: row.managers,
+      assumptions: row.assumption ? [row.assumption] : [],
+    }))
 }
 
-/** Argo CD has no Go type for CRDs and APIServices, so nothing drops from its copy what the server drops. */
-function droppedZeros(examined: Examined): Change[] {
-  const { resource } = examined
-  const { version, ignoreStatus } = resource.target.instance.settings
-  const hidesPreserveFlag = !isAtLeast(version, 3, 0) && ignoreStatus !== 'none'
-  const zeros = observed(examined, (survey) => survey.zeros).filter(({ path }) => {
-    if (path[0] === 'metadata' || fieldName(path) === 'caBundle') return false
-    return !(hidesPreserveFlag && path.join('.') === 'spec.preserveUnknownFields')
-  })
-  return dropped(resource, [...emptyMetadata(resource), ...zeros])
+function zeroValues(seen: Examined): Noted[] {
+  return observed(seen, ({ zeros }) => zeros).filter(
+    ({ path }) => path[0] !== 'metadata' && fieldName(path) !== 'caBundle',
+  )
 }
 
-/** The empty maps of an object's own metadata, less those into which Argo CD writes its tracking mark. */
-function emptyMetadata({ data, kind, target }: Resource): Noted[] {
-  const { trackingMethod } = target.instance.settings
-  const unmarked = ['label', 'annotation'].filter((mark) => kind === CRD_KIND || !trackingMethod.includes(mark))
-  return unmarked.flatMap((mark) => {
-    const path = ['metadata', `${mark}s`]
-    const value = valueAt(data, ...path)
-    return value !== undefined && isEmpty(value) ? { path, value } : []
+/** In a map of strings, Go reads a null as "", while a client-side apply leaves the key out. */
+function nullEntries(seen: Examined): Noted[] {
+  const schema = seen.facts.candidates[0]?.schema ?? {}
+  return observed(seen, ({ nulls }) => nulls.filter(({ path }) => schemaAt(schema, path.slice(0, -1))?.values))
+}
+
+function emptyMetadata({ data }: Resource): Noted[] {
+  return ['labels', 'annotations'].flatMap((marks) => {
+    const value = valueAt(data, 'metadata', marks)
+    return value !== undefined && isEmpty(value) ? { path: ['metadata', marks], value } : []
   })
 }
 
-function emptyFinalizers(resource: Resource): Change[] {
+function emptyFinalizers(resource: Resource): Write[] {
   const path = ['metadata', 'finalizers']
   const value = valueAt(resource.data, ...path)
   if (!Array.isArray(value) || value.length > 0) return []
   // Client-side, a finalizer that a controller adds is a difference too. Server-side apply merges it in.
-  const assumptions = resource.strategies.includes('client-side') ? [] : ['no controller adds a finalizer to it']
-  return dropped(resource, [{ path, value }]).map((change) => ({ ...change, assumptions }))
+  const assumptions = resource.applyMode === 'server-side' ? ['no controller adds a finalizer to it'] : []
+  return dropped(resource, [{ path, value }]).map((write) => ({ ...write, assumptions }))
 }
 
-function dropped(resource: Resource, zeros: Noted[]): Change[] {
+function dropped(resource: Resource, zeros: Noted[]): Write[] {
   // A generated CRD repeats one zero value in many places, which is one finding.
   const groups = groupBy(zeros, ({ path, value }) => `${fieldName(path)}: ${JSON.stringify(value)}`)
-  return [...groups].map(([key, fields]) => {
-    const [{ path, value }] = fields
-    const onlyServerSide: Strategy[] = ['server-side-apply']
-    // The client-side diff reads null as "leave it out", and removes empty annotations itself.
-    const isForgiven = value === null || path.join('.') === 'metadata.annotations'
-    return {
-      ...deletion(resource, fields, 'which the API server drops'),
-      key,
-      effect: 'zero-dropped',
-      fields: fields.map((field) => ({ path: field.path, live: undefined })),
-      ...(isForgiven && { visibleUnder: onlyServerSide }),
-    }
-  })
+  return [...groups].map(([key, fields]) => ({ ...deletion(resource, fields, 'which the API server drops'), key }))
 }
 
-function nullsInLists(examined: Examined): Change[] {
-  const { resource, evidence } = examined
-  // Elsewhere such a null is rejected, which sync-rejected reports.
-  if (resource.strategies.join() !== 'client-side') return []
-  const nulls = observed(examined, (survey) => survey.nulls).filter(({ path }) => !hasKnownType(resource, path))
-  const byList = groupBy(nulls, ({ path }) =>
-    path
-      .slice(
-        0,
-        path.findIndex((step) => typeof step === 'number'),
-      )
-      .join('.'),
-  )
-  return [...byList.values()].flatMap((fields): Change[] => {
-    const defaults = defaultsInListOf(examined, fields[0].path)
-    const certain = defaults.filter(({ assumptions }) => assumptions.length === 0)
-    const shown = certain.length > 0 ? certain : defaults
-    if (shown.length === 0) return []
-    const outcome = 'so Argo CD compares the enclosing list as a whole, with the defaults that the API server fills in'
-    const assumptions = unique([...fields, ...shown].flatMap((field) => field.assumptions))
-    return [
-      {
-        ...deletion(resource, fields, outcome),
-        effect: 'zero-dropped',
-        visibleUnder: ['client-side'],
-        fields: shown.map(asLive),
-        assumptions,
-        evidence,
-      },
-    ]
-  })
+/** Under server-side apply such a null is refused, which sync-rejected reports. */
+function nullsInLists(seen: Examined): Write[] {
+  const { resource, evidence } = seen
+  if (resource.applyMode !== 'client-side') return []
+  const nulls = observed(seen, (survey) => survey.nulls.filter(({ path }) => outermostList(path).length > 0))
+  return [...groupBy(nulls, ({ path }) => outermostList(path).join('.')).values()].map((fields) => ({
+    ...deletion(
+      resource,
+      fields,
+      'so Argo CD compares the enclosing list as a whole, with the defaults that the API server fills in',
+    ),
+    assumptions: unique(fields.flatMap((field) => field.assumptions)),
+    evidence,
+    silentWhenHidden: true,
+  }))
 }
 
-function deletion(resource: Resource, fields: [Noted, ...Noted[]], outcome: string) {
+function deletion(resource: Resource, fields: [Noted, ...Noted[]], outcome: string): Write {
   const [{ path, value }] = fields
   const setting = `${fieldName(path)}: ${JSON.stringify(value)}`
   const others = fields.length > 1 ? ` and ${countOf(fields.length - 1, 'more like it', 'more like it')}` : ''
   return {
-    resource,
+    stage: 'storage',
+    fields: fields.map((field) => ({ path: field.path, live: undefined })),
     message: `${nameOf(resource)} declares ${setting}${others}, ${outcome}`,
     cause: placeIn(resource, ...path),
     remedies: [
@@ -153,5 +126,5 @@ function deletion(resource: Resource, fields: [Noted, ...Noted[]], outcome: stri
         steps: fields.map((field) => ({ action: 'remove', place: placeIn(resource, ...field.path) })),
       },
     ],
-  } satisfies Partial<Change>
+  }
 }

@@ -1,9 +1,9 @@
-import type { Rule } from '../rule.js'
-import { isExternalSecrets, omittedDefaults } from '../shared/omitted-defaults.js'
+import type { Rule } from '../../src/api.js'
+import { isExternalSecrets, omittedDefaults } from '../crd-defaults/omitted-defaults.js'
 
 export const esoDefaults: Rule = {
   id: 'eso-defaults',
   summary: 'An External Secrets resource leaves out fields that its CRD defaults inside a list.',
   severity: 'error',
-  predict: (cluster) => omittedDefaults(cluster, isExternalSecrets),
+  predict: (resource, cluster) => (isExternalSecrets(resource) ? omittedDefaults(resource, cluster) : []),
 }

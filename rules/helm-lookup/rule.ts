@@ -1,8 +1,4 @@
-import type { Problem } from '../../src/model/change.js'
-import type { RenderedSource } from '../../src/model/source.js'
-import type { Target } from '../../src/model/target.js'
-import { groupBy } from '../../src/system/collections.js'
-import type { Rule } from '../rule.js'
+import { type Problem, type RenderedSource, type Rule, type Target, groupBy } from '../../src/api.js'
 
 export const helmLookup: Rule = {
   id: 'helm-lookup',

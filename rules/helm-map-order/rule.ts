@@ -1,5 +1,5 @@
-import type { Rule } from '../rule.js'
-import { varyingCalls } from '../shared/varying-calls.js'
+import type { Rule } from '../../src/api.js'
+import { varyingCalls } from '../helm-random/varying-calls.js'
 
 export const helmMapOrder: Rule = {
   id: 'helm-map-order',

@@ -1,5 +1,5 @@
-import type { Rule } from '../rule.js'
-import { varyingCalls } from '../shared/varying-calls.js'
+import type { Rule } from '../../src/api.js'
+import { varyingCalls } from './varying-calls.js'
 
 export const helmRandom: Rule = {
   id: 'helm-random',

@@ -1,15 +1,24 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import { installedBy } from '../../src/live/schemas/installed.js'
-import { type Change, type Remedy, unknownValue } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { type Path, listAt, stringAt, valueAt } from '../../src/model/json.js'
-import { type Manifest, nameOf } from '../../src/model/manifest.js'
-import type { Resource } from '../../src/model/resource.js'
-import { groupBy, once } from '../../src/system/collections.js'
-import type { Rule } from '../rule.js'
-import { effectOfWriting } from '../shared/effects.js'
-import { fieldName } from '../shared/field-name.js'
-import { nearestTo } from '../shared/nearest.js'
+import {
+  type Cluster,
+  type Manifest,
+  type Path,
+  type Remedy,
+  type Resource,
+  type Rule,
+  type Write,
+  fieldName,
+  groupBy,
+  identityOf,
+  isObject,
+  listAt,
+  nameOf,
+  nearestTo,
+  oncePer,
+  placeIn,
+  stringAt,
+  unknownValue,
+  valueAt,
+} from '../../src/api.js'
 import { SCALER_KINDS, SCALE_PATHS, type Scaling } from './scalers.js'
 
 interface Conflict {
@@ -24,33 +33,28 @@ export const hpaReplicas: Rule = {
   id: 'hpa-replicas',
   summary: 'Git declares a replica count that an autoscaler also sets.',
   severity: 'error',
-  predict(cluster) {
-    const byWorkload = groupBy(conflictsIn(cluster), ({ workload }) => workload)
-    return [...byWorkload].map(([workload, conflicts]) =>
-      describe(
-        cluster,
-        nearestTo(workload, conflicts, ({ scaler }) => scaler),
-      ),
-    )
+  predict(workload, cluster) {
+    const path = mayScale(workload) ? scalePath(workload, cluster.schemas.factsOf(workload)?.definition) : undefined
+    const declared = path && valueAt(workload.data, ...path)
+    if (!path || (typeof declared !== 'number' && declared !== null)) return []
+    const [first, ...others] = (scalersIn(cluster).get(identityOf(workload)) ?? [])
+      .filter(({ scaling }) => !holdsStill(scaling, declared ?? 1))
+      .map((found) => ({ ...found, workload, path, declared }))
+    return first ? [describe(nearestTo(workload, [first, ...others], ({ scaler }) => scaler))] : []
   },
 }
 
-function conflictsIn(cluster: Cluster): Conflict[] {
-  const definitions = once(() => new Map(cluster.targets.flatMap((target) => [...installedBy(target).definitions])))
-  const conflictsOf = (scaler: Resource, scaling: Scaling | undefined): Conflict[] => {
-    if (!scaling?.target.name) return []
-    const { group, kind, name } = scaling.target
-    return cluster.named(group, kind, scaler.namespace, name).flatMap((workload) => {
-      const path = scalePath(workload, definitions().get(`${group}/${kind}`)?.manifest)
-      const declared = path && valueAt(workload.data, ...path)
-      if (!path || workload.role !== 'compared' || (typeof declared !== 'number' && declared !== null)) return []
-      return holdsStill(scaling, declared ?? 1) ? [] : [{ workload, path, declared, scaler, scaling }]
-    })
-  }
-  return SCALER_KINDS.flatMap((row) =>
-    cluster.ofKind(row.group, row.kind).flatMap((scaler) => conflictsOf(scaler, row.read(scaler))),
+const mayScale = ({ name, data }: Resource) => name !== '' && isObject(data.spec)
+
+const scalersIn = oncePer((cluster: Cluster) => {
+  const scalers = SCALER_KINDS.flatMap((row) =>
+    cluster.ofKind(row.group, row.kind).flatMap((scaler) => {
+      const scaling = row.read(scaler)
+      return scaling ? { scaler, scaling } : []
+    }),
   )
-}
+  return groupBy(scalers, ({ scaler, scaling }) => identityOf({ ...scaling.target, namespace: scaler.namespace }))
+})
 
 /** Nothing where the kind's own definition shows that it cannot be scaled. */
 function scalePath({ group, kind, version }: Resource, definition: Manifest | undefined): Path | undefined {
@@ -65,7 +69,7 @@ function holdsStill({ min, max, offAtZero }: Scaling, count: number): boolean {
   return (count === 0 && offAtZero === true) || (min === count && max === count)
 }
 
-function describe(cluster: Cluster, conflict: Conflict): Change {
+function describe(conflict: Conflict): Write {
   const { workload, path, declared, scaler, scaling } = conflict
   const { min, max } = scaling
   const count = declared ?? 1
@@ -74,8 +78,7 @@ function describe(cluster: Cluster, conflict: Conflict): Change {
   const field = fieldName(path)
   const selfHeals = workload.target.application?.automated?.selfHeal
   return {
-    resource: workload,
-    ...effectOfWriting(cluster, workload, path),
+    stage: 'controller',
     fields: [{ path, live: forced ?? unknownValue('set by the autoscaler') }],
     managers: scaling.managers(count),
     message: `${nameOf(workload)} declares ${field}: ${String(declared)}, but ${nameOf(scaler)} scales it${range}`,

@@ -1,5 +1,13 @@
-import { type Json, type Path, numberAt, stringAt, valueAt } from '../../src/model/json.js'
-import { type Manifest, annotationOf, splitApiVersion } from '../../src/model/manifest.js'
+import {
+  type Json,
+  type Manifest,
+  type Path,
+  annotationOf,
+  numberAt,
+  splitApiVersion,
+  stringAt,
+  valueAt,
+} from '../../src/api.js'
 
 /** What one scaler object does to its target. */
 export interface Scaling {

@@ -1,8 +1,4 @@
-import type { JqRunner } from '../../src/diff/jq.js'
-import type { IgnoreRule } from '../../src/model/application.js'
-import { below } from '../../src/model/document.js'
-import type { JsonObject } from '../../src/model/json.js'
-import { GapError } from '../../src/system/gap.js'
+import { GapError, type IgnoreRule, JqRunner, type JsonObject, below } from '../../src/api.js'
 import { type Flaw, replacing } from './flaw.js'
 
 // Enough to meet every shape that a rule is likely to see, without feeding jq a whole cluster.

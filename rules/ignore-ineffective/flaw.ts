@@ -1,8 +1,4 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import type { IgnoreRule } from '../../src/model/application.js'
-import type { Step } from '../../src/model/change.js'
-import type { Place } from '../../src/model/document.js'
-import type { Resource } from '../../src/model/resource.js'
+import type { Cluster, IgnoreRule, Place, Resource, Step } from '../../src/api.js'
 
 /** One reason why an ignore rule, or a part of it, does nothing. */
 export interface Flaw {

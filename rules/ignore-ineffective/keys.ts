@@ -1,10 +1,20 @@
-import { ignoreRuleAt } from '../../src/diff/ignore-rules.js'
-import type { IgnoreRule } from '../../src/model/application.js'
-import { type Place, below, placeIn, valueOf } from '../../src/model/document.js'
-import { type Path, isObject, listAt, objectAt, stringAt, stringsAt } from '../../src/model/json.js'
-import type { Manifest } from '../../src/model/manifest.js'
-import { expandPattern } from '../../src/model/path.js'
-import { nearMiss } from '../../src/system/prose.js'
+import {
+  type IgnoreRule,
+  type Manifest,
+  type Path,
+  type Place,
+  below,
+  expandPattern,
+  ignoreRuleAt,
+  isObject,
+  listAt,
+  nearMiss,
+  objectAt,
+  placeIn,
+  stringAt,
+  stringsAt,
+  valueOf,
+} from '../../src/api.js'
 import type { Flaw } from './flaw.js'
 
 const LISTS = ['jsonPointers', 'jqPathExpressions', 'managedFieldsManagers'] as const

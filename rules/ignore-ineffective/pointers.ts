@@ -1,8 +1,15 @@
-import type { IgnoreRule } from '../../src/model/application.js'
-import { type Place, below } from '../../src/model/document.js'
-import { type Json, isObject, valueAt } from '../../src/model/json.js'
-import { jqKey, pointerSteps, toPointer } from '../../src/model/path.js'
-import { LIMITS } from '../../src/system/limits.js'
+import {
+  type IgnoreRule,
+  type Json,
+  LIMITS,
+  type Place,
+  below,
+  isObject,
+  jqKey,
+  pointerSteps,
+  toPointer,
+  valueAt,
+} from '../../src/api.js'
 import { type Flaw, replacing } from './flaw.js'
 
 type Repair = Pick<Flaw, 'advice' | 'steps' | 'correct'>

@@ -1,19 +1,33 @@
-import { ignoreRuleAt, ownIgnoreRules, selects } from '../../src/diff/ignore-rules.js'
-import type { Judge } from '../../src/diff/judge.js'
-import { desiredSide, liveSide } from '../../src/diff/sides.js'
-import type { Verdict } from '../../src/diff/verdict.js'
-import { RESPECT_IGNORE, needsRespecting, respectSteps } from '../../src/findings/ignore-remedy.js'
-import type { ArgoSettings, IgnoreRule } from '../../src/model/application.js'
-import type { Problem, Remedy } from '../../src/model/change.js'
-import { below, placeIn, subDocument } from '../../src/model/document.js'
-import { isEmpty } from '../../src/model/json.js'
-import { nameOf } from '../../src/model/manifest.js'
-import { type Target, statusOf } from '../../src/model/target.js'
-import { groupBy, once, oncePer, unique } from '../../src/system/collections.js'
-import { listOf } from '../../src/system/prose.js'
-import { parseObject } from '../../src/yaml/parse.js'
-import { printYaml } from '../../src/yaml/print.js'
-import type { Rule } from '../rule.js'
+import {
+  type ArgoSettings,
+  type IgnoreRule,
+  Judge,
+  type Problem,
+  RESPECT_IGNORE,
+  type Remedy,
+  type Rule,
+  type Target,
+  type Verdict,
+  below,
+  comparedState,
+  groupBy,
+  ignoreRuleAt,
+  isEmpty,
+  listOf,
+  nameOf,
+  needsRespecting,
+  once,
+  oncePer,
+  ownIgnoreRules,
+  parseObject,
+  placeIn,
+  printYaml,
+  respectSteps,
+  selects,
+  statusOf,
+  subDocument,
+  unique,
+} from '../../src/api.js'
 import { expressionFlaws } from './expressions.js'
 import { type Flaw, type Scope, replacing } from './flaw.js'
 import { keyFlaws, misplacedRules } from './keys.js'
@@ -36,7 +50,7 @@ export const ignoreIneffective: Rule = {
   summary: 'An ignore rule is written in a way that Argo CD does not act on.',
   severity: 'error',
   async inspect(cluster, verdicts, judge) {
-    const byTarget = groupBy(verdicts, ({ change }) => change.resource.target)
+    const byTarget = groupBy(verdicts, ({ resource }) => resource.target)
     const audits = cluster.targets.map((target) =>
       auditApplication({
         cluster,
@@ -96,12 +110,10 @@ async function auditRule(rule: IgnoreRule, companions: readonly IgnoreRule[], au
   })
   const aimed = corrected([...misread, ...missed])
   const objects = [
-    ...audit.verdicts
-      .filter(({ change }) => selects(aimed, change.resource))
-      .map(({ change }) => liveSide(change.resource, change.fields)),
+    ...audit.verdicts.filter(({ resource }) => selects(aimed, resource)).map(({ live }) => live),
     ...audit.resources
       .filter((resource) => selects(aimed, resource) && resource.bytes < LARGEST_SAMPLE)
-      .map(desiredSide),
+      .map(comparedState),
   ]
   const flaws = [
     ...misread,
@@ -121,10 +133,13 @@ async function auditRule(rule: IgnoreRule, companions: readonly IgnoreRule[], au
 
 async function driftHiddenBy(rules: readonly IgnoreRule[], { verdicts, judge }: Audit): Promise<Verdict[]> {
   const open = verdicts.filter(
-    ({ outcome, change }) => outcome !== 'ignored' && rules.some((rule) => selects(rule, change.resource)),
+    ({ outcome, resource }) => outcome !== 'ignored' && rules.some((rule) => selects(rule, resource)),
   )
   const retried = await judge.judge(open, (resource) => rules.filter((rule) => selects(rule, resource)))
-  return open.filter((_, index) => (retried[index]?.ignored.length ?? 0) > 0)
+  const hidden = new Set(
+    retried.filter(({ outcome, ignored }) => outcome === 'ignored' || ignored.length > 0).map(({ write }) => write),
+  )
+  return open.filter(({ write }) => hidden.has(write))
 }
 
 function snippetOf({
@@ -146,7 +161,7 @@ function snippetOf({
 function toProblem(flaw: Flaw, hidden: readonly Verdict[], { target, sharedBy }: Audit, snippet?: string): Problem {
   const drifting = hidden.filter(({ outcome }) => outcome !== 'hidden')
   const repair: Remedy = { kind: 'source', description: flaw.advice, steps: flaw.steps, snippet }
-  const named = unique(drifting.map(({ rule, change }) => `${nameOf(change.resource)} (${rule})`))
+  const named = unique(drifting.map(({ rule, resource }) => `${nameOf(resource)} (${rule})`))
   return {
     target,
     sharedBy,
@@ -155,7 +170,7 @@ function toProblem(flaw: Flaw, hidden: readonly Verdict[], { target, sharedBy }:
     details: named.length > 0 ? [`written correctly, it would hide the drift of ${listOf(named)}`] : [],
     cause: flaw.place,
     key: flaw.key,
-    related: hidden.slice(0, 5).map(({ change: { resource, fields } }) => ({
+    related: hidden.slice(0, 5).map(({ resource, write: { fields } }) => ({
       message: `the field of ${nameOf(resource)} that it was meant to ignore`,
       place: placeIn(resource, ...(fields[0]?.path ?? [])),
     })),
@@ -165,7 +180,7 @@ function toProblem(flaw: Flaw, hidden: readonly Verdict[], { target, sharedBy }:
 
 /** A rule that starts to hide a declared field would leave each sync resetting it, unless it is respected too. */
 function respecting(repair: Remedy, drifting: readonly Verdict[], { application }: Target): Remedy[] {
-  const isNeeded = drifting.some(({ change }) => needsRespecting(change.resource, change.fields))
+  const isNeeded = drifting.some(({ resource, write }) => needsRespecting(resource, write.fields))
   const steps = application && isNeeded ? respectSteps(application) : []
   if (!repair.steps || steps.length === 0) return []
   const consequence = 'edits in Git to an ignored field no longer reach the cluster'

@@ -1,11 +1,15 @@
-import { selects } from '../../src/diff/ignore-rules.js'
-import type { IgnoreRule } from '../../src/model/application.js'
-import type { Step } from '../../src/model/change.js'
-import { below, valueOf } from '../../src/model/document.js'
-import { isGlob, matchesGlob } from '../../src/model/glob.js'
-import type { Resource } from '../../src/model/resource.js'
-import { unique } from '../../src/system/collections.js'
-import { nearMiss } from '../../src/system/prose.js'
+import {
+  type IgnoreRule,
+  type Resource,
+  type Step,
+  below,
+  isGlob,
+  matchesGlob,
+  nearMiss,
+  selects,
+  unique,
+  valueOf,
+} from '../../src/api.js'
 import type { Flaw, Scope } from './flaw.js'
 
 const COMMON_GROUPS = [

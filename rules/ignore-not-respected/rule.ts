@@ -1,19 +1,23 @@
-import { ignoreRulesFor } from '../../src/diff/ignore-rules.js'
-import { comparedPath } from '../../src/diff/sides.js'
-import type { Verdict } from '../../src/diff/verdict.js'
-import { RESPECT_IGNORE, respectSteps } from '../../src/findings/ignore-remedy.js'
-import type { Effect, Problem, Remedy } from '../../src/model/change.js'
-import { below } from '../../src/model/document.js'
-import { type Path, valueAt } from '../../src/model/json.js'
-import { nameOf } from '../../src/model/manifest.js'
-import { pointerSteps, startsWith, toPointer } from '../../src/model/path.js'
-import { groupBy, uniqueBy } from '../../src/system/collections.js'
-import { listOf } from '../../src/system/prose.js'
-import { printYaml } from '../../src/yaml/print.js'
-import type { Rule } from '../rule.js'
-
-/** Under these a sync writes something other than the live value. A default or a dropped zero comes back the same. */
-const RESET_BY_SYNC: Effect[] = ['render-varies', 'overwritten', 'empty-filled', 'atomic-item-added']
+import {
+  type Path,
+  type Problem,
+  RESPECT_IGNORE,
+  type Remedy,
+  type Rule,
+  type Verdict,
+  below,
+  comparedPath,
+  groupBy,
+  ignoreRulesFor,
+  listOf,
+  nameOf,
+  pointerSteps,
+  printYaml,
+  respectSteps,
+  startsWith,
+  toPointer,
+  uniqueBy,
+} from '../../src/api.js'
 
 type Reset = Verdict['ignored'][number] & { verdict: Verdict }
 
@@ -22,25 +26,18 @@ export const ignoreNotRespected: Rule = {
   summary: 'An ignore rule hides the diff, but every sync still resets the field.',
   severity: 'warning',
   inspect(_, verdicts) {
-    const resets = verdicts
-      .filter(isResetBySync)
-      .flatMap((verdict) => verdict.ignored.map((entry) => ({ ...entry, verdict })))
-    return [...groupBy(resets, ({ verdict }) => verdict.change.resource).values()].flatMap(problemsOn)
+    const resets = verdicts.flatMap((verdict) =>
+      verdict.ignored.filter(({ isReset }) => isReset).map((entry) => ({ ...entry, verdict })),
+    )
+    return [...groupBy(resets, ({ verdict }) => verdict.resource).values()].flatMap(problemsOn)
   },
 }
 
-function isResetBySync({ change: { effect, resource }, visibleUnder }: Verdict): boolean {
-  return RESET_BY_SYNC.includes(effect) && resource.strategies.some((strategy) => visibleUnder.includes(strategy))
-}
-
 function problemsOn(all: [Reset, ...Reset[]]): Problem[] {
-  const { resource } = all[0].verdict.change
+  const { resource } = all[0].verdict
   const { application } = resource.target
   if (!application) return []
-  const declared = uniqueBy(all, ({ field }) => toPointer(field.path)).filter(
-    ({ field, verdict }) =>
-      verdict.change.effect === 'atomic-item-added' || valueAt(resource.data, ...field.path) !== undefined,
-  )
+  const declared = uniqueBy(all, ({ field }) => toPointer(field.path))
   const isRespected = application.syncOptions.includes(RESPECT_IGNORE)
   const stillApplied = declared.filter(
     ({ field }) => field.path[0] === 'stringData' && !namesStringData(all[0], field.path),
@@ -75,7 +72,7 @@ function problemsOn(all: [Reset, ...Reset[]]): Problem[] {
       target: resource.target,
       resource,
       severity: 'warning',
-      message: `${pointers} of ${nameOf(resource)} is ignored in the diff only, so each sync still ${first.verdict.change.harmOnSync ?? 'resets it'}`,
+      message: `${pointers} of ${nameOf(resource)} is ignored in the diff only, so each sync still ${first.verdict.write.harmOnSync ?? 'resets it'}`,
       details: [
         isRespected
           ? 'the sync does not fold stringData into data, so a /data pointer does not keep it from being applied'
@@ -84,14 +81,14 @@ function problemsOn(all: [Reset, ...Reset[]]): Problem[] {
       fields: paths,
       cause: first.by.place,
       key: 'reset',
-      assumptions: first.verdict.change.assumptions,
+      assumptions: first.verdict.write.assumptions,
       remedies: [remedy],
     },
   ]
 }
 
 function namesStringData({ verdict }: Reset, path: Path): boolean {
-  return ignoreRulesFor(verdict.change.resource).some(
+  return ignoreRulesFor(verdict.resource).some(
     ({ jsonPointers, jqPathExpressions }) =>
       jsonPointers.some((pointer) => startsWith(path, pointerSteps(pointer))) ||
       jqPathExpressions.some((expression) => expression.includes('stringData')),

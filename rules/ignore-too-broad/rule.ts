@@ -1,18 +1,22 @@
-import { ownIgnoreRules, pathsRemovedBy, selects } from '../../src/diff/ignore-rules.js'
-import type { Judge } from '../../src/diff/judge.js'
-import { desiredSide } from '../../src/diff/sides.js'
-import { RESPECT_IGNORE } from '../../src/findings/ignore-remedy.js'
-import type { Cluster } from '../../src/live/cluster.js'
-import type { IgnoreRule } from '../../src/model/application.js'
-import type { Problem } from '../../src/model/change.js'
-import { below } from '../../src/model/document.js'
-import { matchesGlob } from '../../src/model/glob.js'
-import { valueAt } from '../../src/model/json.js'
-import { nameOf } from '../../src/model/manifest.js'
-import { toPointer } from '../../src/model/path.js'
-import type { Target } from '../../src/model/target.js'
-import { GapError } from '../../src/system/gap.js'
-import type { Rule } from '../rule.js'
+import {
+  type Cluster,
+  GapError,
+  type IgnoreRule,
+  Judge,
+  type Problem,
+  RESPECT_IGNORE,
+  type Rule,
+  type Target,
+  below,
+  comparedState,
+  matchesGlob,
+  nameOf,
+  ownIgnoreRules,
+  pathsRemovedBy,
+  selects,
+  toPointer,
+  valueAt,
+} from '../../src/api.js'
 
 export const ignoreTooBroad: Rule = {
   id: 'ignore-too-broad',
@@ -62,7 +66,7 @@ async function frozenLists(target: Target, cluster: Cluster, judge: Judge): Prom
   const problems = [...ownIgnoreRules(target), ...target.instance.settings.ignoreRules].map(async (rule) => {
     const resources = custom.filter((resource) => selects(rule, resource))
     if (resources.length === 0) return []
-    const objects = resources.map(desiredSide)
+    const objects = resources.map(comparedState)
     const outcomes = await Promise.all(
       rule.jqPathExpressions.map((expression) => judge.jq.evaluate(expression, objects).catch(noOutcomes)),
     )

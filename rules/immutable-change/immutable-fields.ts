@@ -1,16 +1,18 @@
-import { type Schema, childOf, schemaAt } from '../../src/live/schemas/schema.js'
 import {
   type Json,
   type JsonObject,
   type Path,
+  type Resource,
+  type Schema,
+  childOf,
   differingPaths,
   isEmpty,
   isObject,
+  parseQuantity,
+  schemaAt,
   stringAt,
   valueAt,
-} from '../../src/model/json.js'
-import type { Resource } from '../../src/model/resource.js'
-import { parseQuantity } from '../shared/quantity.js'
+} from '../../src/api.js'
 
 /** Fields of a built-in kind that the API server refuses to update. */
 interface ImmutableFields {

@@ -1,15 +1,23 @@
-import { ignoreRulesFor } from '../../src/diff/ignore-rules.js'
-import { schemaAt } from '../../src/live/schemas/schema.js'
-import { SYNC_OPTIONS } from '../../src/model/application.js'
-import type { Problem, Remedy } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { type Path, valueAt } from '../../src/model/json.js'
-import { annotationOptions, nameOf } from '../../src/model/manifest.js'
-import { pointerSteps, startsWith } from '../../src/model/path.js'
-import { type Resource, identityOf } from '../../src/model/resource.js'
-import { printYaml } from '../../src/yaml/print.js'
-import type { Rule } from '../rule.js'
-import { dotted, fieldName } from '../shared/field-name.js'
+import {
+  type Path,
+  type Problem,
+  type Remedy,
+  type Resource,
+  type Rule,
+  SYNC_OPTIONS,
+  annotationOptions,
+  dotted,
+  fieldName,
+  identityOf,
+  ignoreRulesFor,
+  nameOf,
+  placeIn,
+  pointerSteps,
+  printYaml,
+  schemaAt,
+  startsWith,
+  valueAt,
+} from '../../src/api.js'
 import { type Edit, builtInEdits, validatedEdits } from './immutable-fields.js'
 
 const RECREATE = ['Force=true', 'Replace=true']

@@ -1,11 +1,16 @@
-import type { Change, Problem, Remedy } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { numberAt, valueAt } from '../../src/model/json.js'
-import { nameOf } from '../../src/model/manifest.js'
-import type { Resource } from '../../src/model/resource.js'
-import { isAtLeast } from '../../src/model/version.js'
-import { countOf } from '../../src/system/prose.js'
-import type { Rule } from '../rule.js'
+import {
+  type Problem,
+  type Remedy,
+  type Resource,
+  type Rule,
+  type Write,
+  countOf,
+  isAtLeast,
+  nameOf,
+  numberAt,
+  placeIn,
+  valueAt,
+} from '../../src/api.js'
 
 const TTL = ['spec', 'ttlSecondsAfterFinished']
 const SHORT_SECONDS = 10
@@ -14,19 +19,21 @@ export const jobTtl: Rule = {
   id: 'job-ttl',
   summary: 'A Job that is no hook deletes itself after it finishes, and so goes missing.',
   severity: 'error',
-  predict: (cluster) =>
-    cluster.ofKind('batch', 'Job').flatMap((job) => {
-      const seconds = numberAt(job.data, ...TTL)
-      const finishes = valueAt(job.data, 'spec', 'suspend') !== true
-      return job.role === 'compared' && seconds !== undefined && finishes ? [goesMissing(job, seconds)] : []
-    }),
-  inspect: (cluster) =>
-    cluster
-      .ofKind('batch', 'Job')
-      .filter((job) => job.role === 'hook' && (numberAt(job.data, ...TTL) ?? Infinity) < SHORT_SECONDS)
-      // From 3.0 a finalizer keeps the hook: https://github.com/argoproj/argo-cd/issues/21055
-      .filter(() => !isAtLeast(cluster.instance.settings.version, 3, 0))
-      .map(hangsTheSync),
+  predict(job) {
+    const seconds = lifetimeOf(job)
+    return seconds !== undefined && valueAt(job.data, 'spec', 'suspend') !== true ? [goesMissing(job, seconds)] : []
+  },
+  check(job) {
+    const isBrief = job.role === 'hook' && (lifetimeOf(job) ?? Infinity) < SHORT_SECONDS
+    // From 3.0 a finalizer keeps the hook: https://github.com/argoproj/argo-cd/issues/21055
+    return isBrief && job.target.instance.settings.release.ask((release) => !isAtLeast(release, 3, 0))
+      ? [hangsTheSync(job)]
+      : []
+  },
+}
+
+function lifetimeOf({ group, kind, data }: Resource): number | undefined {
+  return kind === 'Job' && group === 'batch' ? numberAt(data, ...TTL) : undefined
 }
 
 function removal(job: Resource): Remedy {
@@ -37,12 +44,11 @@ function removal(job: Resource): Remedy {
   }
 }
 
-function goesMissing(job: Resource, seconds: number): Change {
+function goesMissing(job: Resource, seconds: number): Write {
   const selfHeals = job.target.application?.automated?.selfHeal
   const hook = placeIn(job, 'metadata', 'annotations', 'argocd.argoproj.io/hook')
   return {
-    resource: job,
-    effect: 'deleted',
+    stage: 'controller',
     fields: [],
     message: `${nameOf(job)} is deleted ${countOf(seconds, 'second')} after it finishes, and then counts as missing`,
     details: [selfHeals ? 'self-heal is on, so it runs again and again' : 'each sync runs it again'],

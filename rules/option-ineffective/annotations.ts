@@ -1,11 +1,17 @@
-import type { Verdict } from '../../src/diff/verdict.js'
-import { COMPARE_OPTIONS, SYNC_OPTIONS } from '../../src/model/application.js'
-import type { Problem } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { type Path, objectAt } from '../../src/model/json.js'
-import { annotationOf, annotationOptions, nameOf } from '../../src/model/manifest.js'
-import { uniqueBy } from '../../src/system/collections.js'
-import { nearMiss } from '../../src/system/prose.js'
+import {
+  COMPARE_OPTIONS,
+  type Path,
+  type Problem,
+  SYNC_OPTIONS,
+  type Verdict,
+  annotationOf,
+  annotationOptions,
+  nameOf,
+  nearMiss,
+  objectAt,
+  placeIn,
+  uniqueBy,
+} from '../../src/api.js'
 import { type Subject, annotationList, takesEffect, warning } from './options.js'
 
 const PREFIX = 'argocd.argoproj.io/'
@@ -95,8 +101,8 @@ function intendedKey(written: string): string | undefined {
 export function extraneousProblems(verdicts: readonly Verdict[]): Problem[] {
   const drifting = verdicts
     .filter(({ outcome, remaining }) => (outcome === 'drift' || outcome === 'possible') && remaining.length > 0)
-    .filter(({ change }) => annotationOptions(change.resource, COMPARE_OPTIONS).includes('IgnoreExtraneous'))
-  return uniqueBy(drifting, ({ change }) => change.resource).map(({ rule, change: { resource } }) =>
+    .filter(({ resource }) => annotationOptions(resource, COMPARE_OPTIONS).includes('IgnoreExtraneous'))
+  return uniqueBy(drifting, ({ resource }) => resource).map(({ rule, resource }) =>
     warning(
       { target: resource.target, resource },
       {

@@ -1,8 +1,4 @@
-import type { Problem, Remedy } from '../../src/model/change.js'
-import type { Json } from '../../src/model/json.js'
-import { nameOf } from '../../src/model/manifest.js'
-import { isAtLeast } from '../../src/model/version.js'
-import { listOf, nearMiss } from '../../src/system/prose.js'
+import { type Json, type Problem, type Remedy, isAtLeast, listOf, nameOf, nearMiss } from '../../src/api.js'
 import {
   HOME_NAMES,
   type Home,

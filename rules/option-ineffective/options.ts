@@ -1,12 +1,22 @@
-import { type ArgoSettings, COMPARE_OPTIONS, SYNC_OPTIONS } from '../../src/model/application.js'
-import type { Problem, Step } from '../../src/model/change.js'
-import { type Place, below, placeIn, valueOf } from '../../src/model/document.js'
-import { type Json, listAt } from '../../src/model/json.js'
-import { type Manifest, annotationOptions } from '../../src/model/manifest.js'
-import type { Resource } from '../../src/model/resource.js'
-import type { Target } from '../../src/model/target.js'
-import { isAtLeast } from '../../src/model/version.js'
-import { nearMiss } from '../../src/system/prose.js'
+import {
+  type ArgoSettings,
+  COMPARE_OPTIONS,
+  type Json,
+  type Manifest,
+  type Place,
+  type Problem,
+  type Resource,
+  SYNC_OPTIONS,
+  type Step,
+  type Target,
+  annotationOptions,
+  below,
+  isAtLeast,
+  listAt,
+  nearMiss,
+  placeIn,
+  valueOf,
+} from '../../src/api.js'
 
 /** The four places that hold options. */
 export type Home = 'sync-policy' | 'object-sync' | 'application-compare' | 'object-compare'

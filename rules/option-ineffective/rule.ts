@@ -1,10 +1,14 @@
-import { isApplication, isApplicationSet, isDefinition } from '../../src/discover/application.js'
-import type { Cluster } from '../../src/live/cluster.js'
-import type { Problem } from '../../src/model/change.js'
-import { objectAt } from '../../src/model/json.js'
-import type { Target } from '../../src/model/target.js'
-import { groupBy } from '../../src/system/collections.js'
-import type { Rule } from '../rule.js'
+import {
+  type Cluster,
+  type Problem,
+  type Rule,
+  type Target,
+  groupBy,
+  isApplication,
+  isApplicationSet,
+  isDefinition,
+  objectAt,
+} from '../../src/api.js'
 import { extraneousProblems, hookProblems, keyProblems } from './annotations.js'
 import { optionProblems } from './entries.js'
 import type { Subject } from './options.js'

@@ -1,8 +1,4 @@
-import type { Problem } from '../../src/model/change.js'
-import { valueOf } from '../../src/model/document.js'
-import { isObject } from '../../src/model/json.js'
-import type { Target } from '../../src/model/target.js'
-import { nearMiss } from '../../src/system/prose.js'
+import { type Problem, type Target, isObject, nearMiss, valueOf } from '../../src/api.js'
 import { warning } from './options.js'
 
 const CONFIG = 'argocd-cm'

@@ -1,18 +1,22 @@
-import type { Application } from '../../src/model/application.js'
-import type { Problem, Step } from '../../src/model/change.js'
-import { type Place, below, placeIn, valueOf } from '../../src/model/document.js'
 import {
+  type Application,
   type JsonObject,
   type Path,
+  type Place,
+  type Problem,
+  type Step,
+  type Target,
+  below,
   isEmpty,
   isObject,
   listAt,
   objectAt,
+  parseObject,
+  placeIn,
   stringAt,
   valueAt,
-} from '../../src/model/json.js'
-import type { Target } from '../../src/model/target.js'
-import { parseObject } from '../../src/yaml/parse.js'
+  valueOf,
+} from '../../src/api.js'
 import { takesEffect, warning } from './options.js'
 
 const SYNC_OPTIONS = 'spec.syncPolicy.syncOptions'

@@ -1,10 +1,17 @@
-import { COMPARE_OPTIONS, SYNC_OPTIONS } from '../../src/model/application.js'
-import type { Problem, Remedy } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { annotationOptions, nameOf } from '../../src/model/manifest.js'
-import { type Resource, identityOf } from '../../src/model/resource.js'
-import { statusOf } from '../../src/model/target.js'
-import type { Revised, Rule } from '../rule.js'
+import {
+  COMPARE_OPTIONS,
+  type Problem,
+  type Remedy,
+  type Resource,
+  type Revised,
+  type Rule,
+  SYNC_OPTIONS,
+  annotationOptions,
+  identityOf,
+  nameOf,
+  placeIn,
+  statusOf,
+} from '../../src/api.js'
 
 export const pruneLeftover: Rule = {
   id: 'prune-leftover',

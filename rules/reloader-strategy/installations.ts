@@ -1,11 +1,21 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import type { Step } from '../../src/model/change.js'
-import { type Place, below, placeIn, valueOf } from '../../src/model/document.js'
-import { type JsonObject, listAt, mergePatch, stringAt } from '../../src/model/json.js'
-import type { Manifest } from '../../src/model/manifest.js'
-import type { ChartUse, RenderedSource } from '../../src/model/source.js'
-import type { Target } from '../../src/model/target.js'
-import { memoized, oncePer } from '../../src/system/collections.js'
+import {
+  type ChartUse,
+  type Cluster,
+  type JsonObject,
+  type Manifest,
+  type Place,
+  type RenderedSource,
+  type Step,
+  type Target,
+  below,
+  listAt,
+  memoized,
+  mergePatch,
+  oncePer,
+  placeIn,
+  stringAt,
+  valueOf,
+} from '../../src/api.js'
 import { type Flags, STRATEGY_FLAG, flagsOfChart, parseFlags, valueOfFlag } from './options.js'
 
 /** One running Reloader. */

@@ -1,5 +1,4 @@
-import { type Json, type JsonObject, objectAt, stringAt, stringsAt, valueAt } from '../../src/model/json.js'
-import { memoized } from '../../src/system/collections.js'
+import { type Json, type JsonObject, memoized, objectAt, stringAt, stringsAt, valueAt } from '../../src/api.js'
 
 /** Reloader's command line, by flag: https://github.com/stakater/Reloader/blob/master/internal/pkg/util/util.go */
 export type Flags = ReadonlyMap<string, { values: string[]; index?: number }>

@@ -1,14 +1,22 @@
-import type { Verdict } from '../../src/diff/verdict.js'
-import type { Cluster } from '../../src/live/cluster.js'
-import type { Problem } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { nameOf } from '../../src/model/manifest.js'
-import { toPointer } from '../../src/model/path.js'
-import { groupBy, unique, uniqueBy } from '../../src/system/collections.js'
-import { listOf } from '../../src/system/prose.js'
-import { printYaml } from '../../src/yaml/print.js'
-import type { Rule } from '../rule.js'
+import {
+  type Cluster,
+  type Problem,
+  type Resource,
+  type Rule,
+  type Verdict,
+  groupBy,
+  listOf,
+  nameOf,
+  oncePer,
+  placeIn,
+  printYaml,
+  toPointer,
+  unique,
+  uniqueBy,
+  valueAt,
+} from '../../src/api.js'
 import { type Service, servicesIn, withLooseWorkloads } from './services.js'
+import { POD_SPEC } from './subscriptions.js'
 import { RELOADED_FROM, switchRemedy, writesTo } from './writes.js'
 
 const STRATEGIES = ['env-vars', 'annotations']
@@ -18,17 +26,11 @@ export const reloaderStrategy: Rule = {
   id: 'reloader-strategy',
   summary: 'Reloader changes workloads in a way that Argo CD can see.',
   severity: 'error',
-  predict(cluster) {
-    const running = servicesIn(cluster).filter(({ installation }) => STRATEGIES.includes(installation.strategy))
-    const served = running.flatMap(({ installation, subscriptions }) =>
-      subscriptions.map((subscription) => ({ installation, subscription })),
-    )
-    return [...groupBy(served, ({ subscription }) => subscription.workload).values()].flatMap((rivals) =>
-      uniqueBy(rivals, ({ installation }) => installation.strategy).flatMap(({ installation, subscription }) =>
-        writesTo(cluster, subscription, installation),
-      ),
-    )
-  },
+  predict: (workload, cluster) =>
+    uniqueBy(
+      hasPods(workload) ? (servedIn(cluster).get(workload) ?? []) : [],
+      ({ installation }) => installation.strategy,
+    ).flatMap(({ installation, subscription }) => writesTo(subscription, installation)),
   inspect(cluster, verdicts) {
     const own = verdicts.filter(({ rule }) => rule === reloaderStrategy.id)
     const found = servicesIn(cluster)
@@ -39,6 +41,16 @@ export const reloaderStrategy: Rule = {
     ]
   },
 }
+
+const hasPods = ({ data }: Resource) => valueAt(data, ...POD_SPEC) !== undefined
+
+const servedIn = oncePer((cluster: Cluster) => {
+  const running = servicesIn(cluster).filter(({ installation }) => STRATEGIES.includes(installation.strategy))
+  const served = running.flatMap(({ installation, subscriptions }) =>
+    subscriptions.map((subscription) => ({ installation, subscription })),
+  )
+  return groupBy(served, ({ subscription }) => subscription.workload)
+})
 
 function strategyWarning(
   cluster: Cluster,
@@ -53,9 +65,7 @@ function strategyWarning(
   if (!target || !cause || (!first && !(isIdle && (installation.isChosen === true || misplaced)))) return []
   const workloads = new Set(subscriptions.map(({ workload }) => workload.manifest))
   const names = listOf(unique([...workloads].map(nameOf)), 10) || 'each workload that opts in'
-  const drifting = verdicts.filter(
-    ({ outcome, change }) => outcome === 'drift' && workloads.has(change.resource.manifest),
-  )
+  const drifting = verdicts.filter(({ outcome, resource }) => outcome === 'drift' && workloads.has(resource.manifest))
   const isKnown = STRATEGIES.includes(strategy)
   return [
     {
@@ -64,7 +74,7 @@ function strategyWarning(
       message: isKnown
         ? `Reloader runs with the env-vars strategy, so each reload adds a STAKATER_ variable to ${names}`
         : `Reloader has no strategy named ${strategy}, so it does not start and reloads nothing`,
-      details: isKnown ? consequences(unique(drifting.map(({ change }) => nameOf(change.resource)))) : [],
+      details: isKnown ? consequences(unique(drifting.map(({ resource }) => nameOf(resource)))) : [],
       cause,
       key: 'strategy',
       sharedBy: `Reloader ${installation.target?.id ?? 'elsewhere'} for ${target.application ? `${target.instance.id}/${target.destination}` : 'loose files'}`,
@@ -94,10 +104,10 @@ function ignoreAdvice(found: Service[], verdicts: Verdict[]): Problem[] {
   const home = found.find(({ installation }) => installation.strategy === 'annotations')?.installation.place
   const bare = verdicts
     .filter(
-      ({ change, remaining }) =>
-        change.effect === 'key-added' && remaining.some(({ path }) => toPointer(path) === pointer),
+      ({ visibleUnder, remaining }) =>
+        visibleUnder.length === 0 && remaining.some(({ path }) => toPointer(path) === pointer),
     )
-    .map(({ change }) => change.resource)
+    .map(({ resource }) => resource)
   return [...groupBy(bare, ({ target }) => target)].map(([target, workloads]) => {
     const kinds = uniqueBy(workloads, ({ kind }) => kind)
     const ignoreDifferences = kinds.map(({ group, kind }) => ({ group, kind, jsonPointers: [pointer] }))

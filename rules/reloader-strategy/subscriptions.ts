@@ -1,12 +1,21 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import { type Place, placeIn } from '../../src/model/document.js'
-import { matchesGlob } from '../../src/model/glob.js'
-import { type Json, type Path, listAt, objectAt, stringAt, valueAt } from '../../src/model/json.js'
-import { matchesSelector } from '../../src/model/label-selector.js'
-import { annotationOf } from '../../src/model/manifest.js'
-import { expandPattern } from '../../src/model/path.js'
-import type { Resource } from '../../src/model/resource.js'
-import { namespaceAssumption, selectsNamespace } from '../shared/namespaces.js'
+import {
+  type Cluster,
+  type Json,
+  type Path,
+  type Place,
+  type Resource,
+  annotationOf,
+  expandPattern,
+  listAt,
+  matchesGlob,
+  matchesSelector,
+  namespaceAssumption,
+  objectAt,
+  placeIn,
+  selectsNamespace,
+  stringAt,
+  valueAt,
+} from '../../src/api.js'
 import { type Flags, annotationName, isTrue, listOfFlag, selectorOfFlag, valueOfFlag } from './options.js'
 
 // Follows ShouldReload in https://github.com/stakater/Reloader/blob/master/pkg/common/common.go

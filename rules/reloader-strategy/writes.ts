@@ -1,11 +1,19 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import { type Change, type Remedy, unknownValue } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { type Path, isEmpty, listAt, stringAt, valueAt } from '../../src/model/json.js'
-import { nameOf } from '../../src/model/manifest.js'
-import type { Resource } from '../../src/model/resource.js'
-import { groupBy } from '../../src/system/collections.js'
-import { effectOfAppending, hasGoType } from '../shared/effects.js'
+import {
+  type Path,
+  type Remedy,
+  type Resource,
+  type Write,
+  goTypeOf,
+  groupBy,
+  isEmpty,
+  isInClusterOf,
+  listAt,
+  nameOf,
+  placeIn,
+  stringAt,
+  unknownValue,
+  valueAt,
+} from '../../src/api.js'
 import type { Installation } from './installations.js'
 import { POD_ANNOTATIONS, POD_SPEC, type Subscription, type Trigger } from './subscriptions.js'
 
@@ -14,28 +22,29 @@ import { POD_ANNOTATIONS, POD_SPEC, type Subscription, type Trigger } from './su
 export const RELOADED_FROM = [...POD_ANNOTATIONS, 'reloader.stakater.com/last-reloaded-from']
 const HASH = unknownValue('hash of the changed object')
 
-type Write = Omit<Change, 'resource' | 'managers'>
+type Reload = Omit<Write, 'stage' | 'managers'>
 
-export function writesTo(cluster: Cluster, subscription: Subscription, installation: Installation): Change[] {
+const BY_RELOADER = { stage: 'controller', managers: ['Reloader'] } satisfies Partial<Write>
+
+export function writesTo(subscription: Subscription, installation: Installation): Write[] {
   const { workload, triggers } = subscription
   const usesVariables = installation.strategy === 'env-vars'
   // A workload that opts in and uses nothing yet still gets the advice about its annotation.
   if (!usesVariables && triggers.length === 0) {
-    const write = annotationWrite(cluster, workload)
-    return write.effect === 'key-added' ? [{ ...write, resource: workload, managers: ['Reloader'] }] : []
+    const write = annotationWrite(workload)
+    return write.silentWhenHidden ? [{ ...write, ...BY_RELOADER }] : []
   }
   const groups = groupBy(triggers, ({ container }) => (usesVariables ? container : 0))
   return [...groups.values()].flatMap((group) => {
     const trigger = group.find(({ assumption }) => !assumption) ?? group[0]
     if (!valueAt(workload.data, ...POD_SPEC, 'containers', trigger.container)) return []
     const write = usesVariables
-      ? variableWrite(cluster, subscription, group, switchRemedy(installation))
-      : annotationWrite(cluster, workload)
+      ? variableWrite(subscription, group, switchRemedy(installation))
+      : annotationWrite(workload)
     const doubts = [trigger.assumption, ...subscription.assumptions, ...(write.assumptions ?? [])]
     return {
       ...write,
-      resource: workload,
-      managers: ['Reloader'],
+      ...BY_RELOADER,
       assumptions: [...doubts, ...doubtsAbout(installation, workload)].filter((doubt) => doubt !== undefined),
       related: installation.place ? [{ message: 'Reloader is set up here', place: installation.place }] : [],
     }
@@ -45,7 +54,7 @@ export function writesTo(cluster: Cluster, subscription: Subscription, installat
 function doubtsAbout({ target, assumption }: Installation, workload: Resource): string[] {
   if (assumption) return [assumption]
   if (!target) return workload.kind === 'Rollout' ? ['Reloader runs with isArgoRollouts: true'] : []
-  const isCertain = target.family === workload.target.family && !target.guess
+  const isCertain = isInClusterOf(workload.target, target) && !target.guess
   return isCertain ? [] : [`the Reloader of ${target.name} serves this cluster`]
 }
 
@@ -69,12 +78,7 @@ function collision(workload: Resource, path: Path, label: string): Pick<Write, '
   return { cause, remedies: [{ kind: 'source', description, steps: [{ action: 'remove', place: cause }] }] }
 }
 
-function variableWrite(
-  cluster: Cluster,
-  subscription: Subscription,
-  triggers: [Trigger, ...Trigger[]],
-  fix: Remedy,
-): Write {
+function variableWrite(subscription: Subscription, triggers: [Trigger, ...Trigger[]], fix: Remedy): Reload {
   const { workload } = subscription
   const path = [...POD_SPEC, 'containers', triggers[0].container, 'env']
   const env = listAt(workload.data, ...path)
@@ -85,23 +89,19 @@ function variableWrite(
   if (index >= 0) {
     return {
       ...collision(workload, [...path, index], name),
-      effect: 'overwritten',
       fields: [{ path: [...path, index, 'value'], live: HASH }],
       message: `${nameOf(workload)} declares ${name}, which Reloader rewrites on each reload`,
       harmOnSync: 'restarts the pods once more after a reload',
     }
   }
-  const isTyped = hasGoType(cluster, workload)
-  if (isTyped && env.length === 0 && valueAt(workload.data, ...path) !== undefined) {
+  if (goTypeOf(workload) && env.length === 0 && valueAt(workload.data, ...path) !== undefined) {
     return {
       ...collision(workload, path, 'the empty env'),
-      effect: 'empty-filled',
       fields: [{ path, live: [variable] }],
       message: `${nameOf(workload)} declares an empty env, so the ${name} that Reloader adds shows as a difference`,
     }
   }
   return {
-    ...(isTyped ? { effect: 'key-added', silentWhenHidden: true } : additionToRollout(cluster, workload, path)),
     fields: [env.length > 0 ? { path: [...path, env.length], live: variable } : { path, live: [variable] }],
     message: `Reloader adds ${name} to the env of ${nameOf(workload)} on each reload`,
     cause: subscription.place ?? placeIn(workload, ...path),
@@ -110,43 +110,25 @@ function variableWrite(
   }
 }
 
-function additionToRollout(
-  cluster: Cluster,
-  rollout: Resource,
-  env: Path,
-): Omit<Write, 'message' | 'cause' | 'fields'> {
-  const inContainers = effectOfAppending(cluster, rollout, env.slice(0, -2))
-  if (listAt(rollout.data, ...env).length > 0) {
-    return inContainers.effect === 'atomic-item-added' ? inContainers : effectOfAppending(cluster, rollout, env)
-  }
-  // A new env is an added key, which only shows where the list of containers is replaced whole.
-  return inContainers.effect === 'atomic-item-added'
-    ? { ...inContainers, visibleUnder: ['server-side-apply', 'server-side-diff'] }
-    : { effect: 'key-added', silentWhenHidden: true }
-}
-
-function annotationWrite(cluster: Cluster, workload: Resource): Write {
+function annotationWrite(workload: Resource): Reload {
   const live = unknownValue('source of the last reload')
   if (valueAt(workload.data, ...RELOADED_FROM) !== undefined) {
     return {
       ...collision(workload, RELOADED_FROM, 'the last-reloaded-from annotation'),
-      effect: 'overwritten',
       fields: [{ path: RELOADED_FROM, live }],
       message: `${nameOf(workload)} declares the last-reloaded-from annotation, which Reloader rewrites on each reload`,
       harmOnSync: 'restarts the pods once more after a reload',
     }
   }
   const annotations = valueAt(workload.data, ...POD_ANNOTATIONS)
-  if (annotations !== undefined && isEmpty(annotations) && hasGoType(cluster, workload)) {
+  if (annotations !== undefined && isEmpty(annotations) && goTypeOf(workload)) {
     return {
       ...collision(workload, POD_ANNOTATIONS, 'the empty pod annotations'),
-      effect: 'empty-filled',
       fields: [{ path: POD_ANNOTATIONS, live: { [RELOADED_FROM.at(-1) ?? '']: live } }],
       message: `${nameOf(workload)} declares empty pod annotations, so the one that Reloader adds shows as a difference`,
     }
   }
   return {
-    effect: 'key-added',
     silentWhenHidden: true,
     fields: [{ path: RELOADED_FROM, live }],
     message: `Reloader adds its last-reloaded-from annotation to the pod template of ${nameOf(workload)}`,

@@ -1,7 +1,4 @@
-import type { Problem } from '../../src/model/change.js'
-import { gapsOf, statusOf } from '../../src/model/target.js'
-import type { ReasonCode } from '../../src/system/gap.js'
-import type { Revised, Rule } from '../rule.js'
+import { type Problem, type ReasonCode, type Revised, type Rule, gapsOf, statusOf } from '../../src/api.js'
 
 /** Where one of these appears with a change, the change is its cause, not the machine that we run on. */
 const CAUSED_BY_FILES: ReasonCode[] = ['download-failed', 'no-source', 'outside-repository', 'render-failed', 'limit']

@@ -1,4 +1,4 @@
-import type { Path } from '../../src/model/json.js'
+import type { Path } from '../../src/api.js'
 
 /** An operator that writes its resources back through their Go types, and so respells values. */
 export interface Rewriter {

@@ -1,12 +1,21 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import type { Change, Statement } from '../../src/model/change.js'
-import { type Place, placeIn, valueOf } from '../../src/model/document.js'
-import { objectAt, stringAt } from '../../src/model/json.js'
-import { annotationOf, nameOf } from '../../src/model/manifest.js'
-import type { Resource } from '../../src/model/resource.js'
-import { groupBy } from '../../src/system/collections.js'
-import { namespaceAssumption, selectsNamespace } from '../shared/namespaces.js'
-import { nearestTo } from '../shared/nearest.js'
+import {
+  type Cluster,
+  type Place,
+  type Resource,
+  type Statement,
+  type Write,
+  annotationOf,
+  groupBy,
+  nameOf,
+  namespaceAssumption,
+  nearestTo,
+  objectAt,
+  oncePer,
+  placeIn,
+  selectsNamespace,
+  stringAt,
+  valueOf,
+} from '../../src/api.js'
 import { MARKERS, WRITER_KINDS, type Writing } from './writers.js'
 
 /** A controller's claim on a Secret. */
@@ -18,10 +27,10 @@ export interface Claim extends Writing {
 }
 
 /** One of the changes that a claim brings, less what they all share. */
-export type Part = Statement & Pick<Change, 'effect' | 'fields' | 'describe' | 'harmOnSync' | 'managers'>
+export type Part = Statement & Pick<Write, 'fields' | 'describe' | 'harmOnSync' | 'managers'>
 
 /** Gives a function that finds who else writes a Secret. */
-export function claimFinder(cluster: Cluster): (secret: Resource) => Claim | undefined {
+export const claimFinder = oncePer((cluster: Cluster): ((secret: Resource) => Claim | undefined) => {
   const requests = WRITER_KINDS.flatMap((row) =>
     cluster
       .ofKind(row.group, row.kind)
@@ -43,7 +52,7 @@ export function claimFinder(cluster: Cluster): (secret: Resource) => Claim | und
     })
     return first ? nearestTo(secret, [first, ...rest], ({ writer }) => writer) : markedClaim(secret)
   }
-}
+})
 
 function markedClaim(secret: Resource): Claim | undefined {
   for (const marker of MARKERS) {
@@ -65,7 +74,6 @@ export function markChanges({ marks, by }: Claim, secret: Resource): Part[] {
       const description = `remove the ${mark} ${key} from ${nameOf(secret)}`
       return [
         {
-          effect: 'overwritten',
           fields: [{ path: cause.path, live }],
           message: `${nameOf(secret)} declares the ${mark} ${key}, to which ${by} gives another value`,
           cause,

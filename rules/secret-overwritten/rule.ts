@@ -1,15 +1,22 @@
 import { posix } from 'node:path'
-import { STRATEGIES } from '../../src/model/application.js'
-import { type Change, type Remedy, unknownValue } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { type Path, isEmpty, isObject, objectAt } from '../../src/model/json.js'
-import { nameOf } from '../../src/model/manifest.js'
-import { expandPattern, pointerSteps } from '../../src/model/path.js'
-import type { Resource } from '../../src/model/resource.js'
-import { KUSTOMIZATION_NAMES } from '../../src/sources/source-type.js'
-import { listOf } from '../../src/system/prose.js'
-import type { Rule } from '../rule.js'
-import { foreignMarks } from '../shared/tracking.js'
+import {
+  KUSTOMIZATION_NAMES,
+  type Path,
+  type Remedy,
+  type Resource,
+  type Rule,
+  type Write,
+  expandPattern,
+  isEmpty,
+  isObject,
+  listOf,
+  nameOf,
+  objectAt,
+  placeIn,
+  pointerSteps,
+  trackingMarks,
+  unknownValue,
+} from '../../src/api.js'
 import { type Claim, type Part, claimFinder, markChanges } from './claims.js'
 
 const DATA_FIELDS = ['data', 'stringData']
@@ -19,18 +26,12 @@ export const secretOverwritten: Rule = {
   id: 'secret-overwritten',
   summary: 'Git declares a Secret that a controller also writes.',
   severity: 'error',
-  async predict(cluster) {
-    const secrets = cluster.ofKind('', 'Secret').filter(({ role }) => role === 'compared')
-    if (secrets.length === 0) return []
-    const claimOn = claimFinder(cluster)
-    const changes: Change[] = []
-    for (const secret of secrets) {
-      const claim = claimOn(secret)
-      if (claim && !claim.assumption) changes.push(...changesBy(claim, secret))
-      else if (hasEmptyData(secret) && !claim?.writer && (await isGenerated(secret))) changes.push(leftEmpty(secret))
-      else if (claim) changes.push(...changesBy(claim, secret))
-    }
-    return changes
+  predict(secret, cluster) {
+    if (secret.kind !== 'Secret' || secret.group !== '') return []
+    const claim = claimFinder(cluster)(secret)
+    const claimed = claim ? writesBy(claim, secret) : []
+    if ((claim && !claim.assumption) || claim?.writer || !hasEmptyData(secret)) return claimed
+    return isGenerated(secret).then((is) => (is ? [leftEmpty(secret)] : claimed))
   },
 }
 
@@ -51,9 +52,9 @@ async function isGenerated(secret: Resource): Promise<boolean> {
   return !upstream && KUSTOMIZATION_NAMES.includes(posix.basename(location.file))
 }
 
-function changesBy(claim: Claim, secret: Resource): Change[] {
+function writesBy(claim: Claim, secret: Resource): Write[] {
   const shared = {
-    resource: secret,
+    stage: 'controller' as const,
     managers: claim.managers,
     related: [
       { message: claim.writer ? `${claim.by} names it here` : `this asks for ${claim.by}`, place: claim.place },
@@ -76,7 +77,6 @@ function dataChange(claim: Claim, secret: Resource): Part | undefined {
   if (!first) return undefined
   const message = (keys: string[]) => `${nameOf(secret)} declares ${listOf(keys)}, which ${claim.by} overwrites`
   return {
-    effect: 'overwritten',
     fields: paths.map((path) => ({
       path,
       live: isWritten(path) || claim.hasUnknownKeys ? unknownValue('written by the controller') : undefined,
@@ -97,7 +97,6 @@ function dataChange(claim: Claim, secret: Resource): Part | undefined {
 function emptyFilled(claim: Claim, secret: Resource): Part {
   const cause = placeIn(secret, 'data' in secret.data ? 'data' : 'stringData')
   return {
-    effect: 'empty-filled',
     fields: [{ path: cause.path, live: FILLED }],
     message: `${nameOf(secret)} declares empty data, which ${claim.by} fills`,
     cause,
@@ -108,8 +107,8 @@ function emptyFilled(claim: Claim, secret: Resource): Part {
 function metadataChange(claim: Claim, secret: Resource): Part | undefined {
   if (!claim.metadata || !claim.writer) return undefined
   const isCopied = claim.metadata === 'copied'
-  const marks = secret.target.instance.settings.trackingMethod === 'label' ? 'labels' : 'annotations'
-  const fields = isCopied ? foreignMarks(secret, claim.writer) : [{ path: ['metadata', marks], live: {} }]
+  const marks = secret.target.instance.settings.tracking.allowed[0] === 'label' ? 'labels' : 'annotations'
+  const fields = isCopied ? trackingMarks(claim.writer) : [{ path: ['metadata', marks], live: {} }]
   if (fields.length === 0 || (isCopied && !secret.target.application)) return undefined
   const template: Remedy = {
     kind: 'source',
@@ -128,15 +127,12 @@ function metadataChange(claim: Claim, secret: Resource): Part | undefined {
     ],
   }
   return {
-    effect: 'overwritten',
     fields,
     message: isCopied
       ? `${claim.by} copies its own tracking mark over that of ${nameOf(secret)}`
       : `${claim.by} replaces the labels and annotations of ${nameOf(secret)}, Argo CD's tracking mark among them`,
     cause: placeIn(secret, 'metadata', 'name'),
     key: 'metadata',
-    // Ignoring a manager hides changed values, but not removed ones.
-    ...(!isCopied && { managers: [] }),
     remedies: [
       ...(claim.replacesData ? handOver(claim, secret) : []),
       ...(isCopied ? [template] : claim.writer.kind === 'SealedSecret' ? [patch] : []),
@@ -177,13 +173,10 @@ function handOver(claim: Claim, secret: Resource): Remedy[] {
   ]
 }
 
-function leftEmpty(secret: Resource): Change {
+function leftEmpty(secret: Resource): Write {
   const isHashed = secret.stableName !== undefined && secret.stableName !== secret.name
   return {
-    resource: secret,
-    effect: 'empty-filled',
-    // Whoever fills it is unknown, and may as well replace the tracking mark, which every strategy sees.
-    visibleUnder: STRATEGIES,
+    stage: 'controller',
     fields: [{ path: ['data'], live: FILLED }],
     message: `${nameOf(secret)} is generated with no data, so only a controller can be meant to fill it`,
     details: [

@@ -1,7 +1,15 @@
-import { type Json, type Path, listAt, objectAt, stringAt, stringsAt, valueAt } from '../../src/model/json.js'
-import { annotationOf } from '../../src/model/manifest.js'
-import { expandPattern } from '../../src/model/path.js'
-import type { Resource } from '../../src/model/resource.js'
+import {
+  type Json,
+  type Path,
+  type Resource,
+  annotationOf,
+  expandPattern,
+  listAt,
+  objectAt,
+  stringAt,
+  stringsAt,
+  valueAt,
+} from '../../src/api.js'
 
 /** What a controller does to a Secret that exists already. */
 export interface Writing {

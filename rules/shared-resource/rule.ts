@@ -1,45 +1,56 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import type { Change, FieldChange, Problem, Remedy, Statement } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { differingPaths, isEmpty, valueAt } from '../../src/model/json.js'
-import { nameOf } from '../../src/model/manifest.js'
-import type { Resource } from '../../src/model/resource.js'
-import { groupBy, memoized } from '../../src/system/collections.js'
-import { countOf } from '../../src/system/prose.js'
-import type { Rule } from '../rule.js'
-import { foreignMarks } from '../shared/tracking.js'
+import {
+  ARGO_CD_MANAGER,
+  CRD_GROUP,
+  CRD_KIND,
+  type Cluster,
+  type Problem,
+  type Remedy,
+  type Resource,
+  type Rule,
+  type Statement,
+  type WrittenField,
+  countOf,
+  differingPaths,
+  groupBy,
+  isEmpty,
+  nameOf,
+  oncePer,
+  placeIn,
+  trackingMarks,
+  valueAt,
+} from '../../src/api.js'
 
 /** One Application's copy of an object, and another's that it fights. */
 interface Fight {
   resource: Resource
   rival: Resource
   owners: readonly Resource[]
-  fields: FieldChange[]
+  fields: WrittenField[]
 }
 
 const MOST_FIELDS = 10
-const fights = new WeakMap<Cluster, Fight[]>()
 
 export const sharedResource: Rule = {
   id: 'shared-resource',
   summary: 'Two Applications deploy the same object, so each sync puts the other OutOfSync.',
   severity: 'error',
-  predict: (cluster) =>
-    fightsIn(cluster)
+  predict: (resource, cluster) =>
+    fightsOver(resource, cluster)
       .filter(({ fields }) => fields.length > 0)
-      .map((fight): Change => {
-        const { resource, fields } = fight
-        return {
-          ...describe(fight, 'so each sync of one puts the other OutOfSync'),
-          resource,
-          effect: 'overwritten',
-          ignorable: false,
-          fields,
-        }
-      }),
-  inspect: (cluster) =>
-    fightsIn(cluster)
-      .filter(({ resource, fields }) => fields.length === 0 && !isDefinition(resource))
+      .map((fight) => ({
+        ...describe(fight, 'so each sync of one puts the other OutOfSync'),
+        stage: 'controller',
+        managers: [ARGO_CD_MANAGER],
+        ignorable: false,
+        silentWhenHidden: true,
+        fields: fight.fields,
+      })),
+  inspect: (cluster, verdicts) =>
+    verdicts
+      .filter(
+        ({ rule, outcome, resource }) => rule === sharedResource.id && outcome === 'hidden' && !isDefinition(resource),
+      )
+      .flatMap(({ resource }) => fightsOver(resource, cluster))
       .map((fight): Problem => {
         const { resource } = fight
         const outcome = 'so either can prune it, and from Argo CD 3.4.6 they put each other OutOfSync'
@@ -49,17 +60,18 @@ export const sharedResource: Rule = {
 
 /** Argo CD puts no tracking mark on a CRD, so copies fight only over their content. */
 function isDefinition({ group, kind }: Resource): boolean {
-  return group === 'apiextensions.k8s.io' && kind === 'CustomResourceDefinition'
+  return group === CRD_GROUP && kind === CRD_KIND
 }
 
-function fightsIn(cluster: Cluster): Fight[] {
-  if (cluster.targets.length < 2) return []
-  return memoized(fights, cluster, () => {
-    const deployed = cluster.compared.filter(({ target, name }) => target.application && name)
-    const copies = groupBy(deployed, ({ group, kind, namespace, name }) => `${group}/${kind}/${namespace}/${name}`)
-    return [...copies.values()].filter((owners) => owners.length > 1).flatMap(fightsAmong)
-  })
+function fightsOver(resource: Resource, cluster: Cluster): Fight[] {
+  const { group, kind, namespace, name, target } = resource
+  const copies = target.application && name ? cluster.named(group, kind, namespace, name) : []
+  return copies.length > 1 ? (fightsByCopy(copies).get(resource) ?? []) : []
 }
+
+const fightsByCopy = oncePer((copies: readonly Resource[]) =>
+  groupBy(fightsAmong(copies.filter(({ role }) => role === 'compared')), ({ resource }) => resource),
+)
 
 function fightsAmong(owners: Resource[]): Fight[] {
   const families = groupBy(owners, ({ target }) => target.family)
@@ -68,14 +80,17 @@ function fightsAmong(owners: Resource[]): Fight[] {
     const kin = families.get(resource.target.family) ?? owners
     const circle = kin.length > 1 ? kin : owners
     const rivals = resource === circle[0] ? circle.slice(1) : circle.slice(0, 1)
-    const candidates = rivals.map((rival) => ({ resource, rival, owners, fields: contested(resource, rival) }))
-    return candidates.find(({ fields }) => fields.length > 0) ?? candidates.slice(0, 1)
+    const candidates = rivals.map((rival) => ({
+      resource,
+      rival,
+      owners,
+      fields: [...trackingMarks(rival), ...differingContent(resource, rival)],
+    }))
+    return candidates.find(({ rival }) => differingContent(resource, rival).length > 0) ?? candidates.slice(0, 1)
   })
 }
 
-function contested(resource: Resource, rival: Resource): FieldChange[] {
-  const marks = isDefinition(resource) ? [] : foreignMarks(resource, rival)
-  if (marks.length > 0) return marks
+function differingContent(resource: Resource, rival: Resource): WrittenField[] {
   return differingPaths(resource.data, rival.data)
     .filter((path) => {
       const declared = valueAt(resource.data, ...path)

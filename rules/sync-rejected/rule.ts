@@ -1,14 +1,24 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Problem, Remedy } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { type Json, type Path, stringAt, valueAt } from '../../src/model/json.js'
-import { nameOf } from '../../src/model/manifest.js'
-import type { Resource } from '../../src/model/resource.js'
-import type { Rule } from '../rule.js'
-import { type Examined, examine, observed } from '../shared/examine.js'
-import { fieldName } from '../shared/field-name.js'
-import { MERGES_BY_SCHEMA, type Refusal, refusalOf } from '../shared/server-side.js'
-import type { Survey } from '../shared/survey.js'
+import {
+  type Examined,
+  type Json,
+  MERGES_BY_SCHEMA,
+  type Path,
+  type Problem,
+  type Refusal,
+  type Remedy,
+  type Resource,
+  type Rule,
+  type Survey,
+  examine,
+  fieldName,
+  nameOf,
+  observed,
+  placeIn,
+  refusalOf,
+  stringAt,
+  valueAt,
+} from '../../src/api.js'
 import { tooLarge } from './too-large.js'
 import { unmarkable } from './tracking-mark.js'
 import { misspeltKind, unservedVersion } from './unserved.js'

@@ -1,10 +1,16 @@
-import { SYNC_OPTIONS } from '../../src/model/application.js'
-import type { Problem, Remedy } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { type Json, listAt, objectAt } from '../../src/model/json.js'
-import { annotationOptions, nameOf } from '../../src/model/manifest.js'
-import type { Resource } from '../../src/model/resource.js'
-import { printYaml } from '../../src/yaml/print.js'
+import {
+  type Json,
+  type Problem,
+  type Remedy,
+  type Resource,
+  SYNC_OPTIONS,
+  annotationOptions,
+  listAt,
+  nameOf,
+  objectAt,
+  placeIn,
+  printYaml,
+} from '../../src/api.js'
 
 const ANNOTATIONS_LIMIT = 256 * 1024
 const CONFIG_MAP_LIMIT = 1024 * 1024

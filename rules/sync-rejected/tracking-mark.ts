@@ -1,9 +1,4 @@
-import { CRD_KIND } from '../../src/live/schemas/installed.js'
-import type { Problem } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { objectAt } from '../../src/model/json.js'
-import { nameOf } from '../../src/model/manifest.js'
-import type { Resource } from '../../src/model/resource.js'
+import { CRD_KIND, type Problem, type Resource, nameOf, objectAt, placeIn } from '../../src/api.js'
 
 const LONGEST_LABEL = 63
 

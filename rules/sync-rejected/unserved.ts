@@ -1,13 +1,18 @@
-import { OPERATORS } from '../../src/live/schemas/operators.js'
-import type { Schemas } from '../../src/live/schemas/schemas.js'
-import { KUBERNETES, tableOf } from '../../src/live/schemas/table.js'
-import type { Problem, Remedy } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { nameOf } from '../../src/model/manifest.js'
-import type { Resource } from '../../src/model/resource.js'
-import { memoized, unique } from '../../src/system/collections.js'
-import { listOf } from '../../src/system/prose.js'
-import type { Examined } from '../shared/examine.js'
+import {
+  type Examined,
+  KUBERNETES,
+  OPERATORS,
+  type Problem,
+  type Remedy,
+  type Resource,
+  Schemas,
+  listOf,
+  memoized,
+  nameOf,
+  placeIn,
+  tableOf,
+  unique,
+} from '../../src/api.js'
 
 export function unservedVersion({ resource, facts, assumptions, evidence }: Examined): Problem[] {
   if (facts.candidates.length > 0) return []

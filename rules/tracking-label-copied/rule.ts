@@ -1,14 +1,23 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import { roleOf } from '../../src/live/handling.js'
-import type { ArgoSettings } from '../../src/model/application.js'
-import type { Problem, Remedy } from '../../src/model/change.js'
-import { below, placeIn } from '../../src/model/document.js'
-import { type Json, listAt, objectAt, stringAt, valueAt } from '../../src/model/json.js'
-import { annotationOf, nameOf } from '../../src/model/manifest.js'
-import { expandPattern } from '../../src/model/path.js'
-import type { Resource } from '../../src/model/resource.js'
-import { uniqueBy } from '../../src/system/collections.js'
-import type { Rule } from '../rule.js'
+import {
+  type ArgoSettings,
+  type Cluster,
+  type Json,
+  type Problem,
+  type Remedy,
+  type Resource,
+  type Rule,
+  annotationOf,
+  below,
+  expandPattern,
+  listAt,
+  nameOf,
+  objectAt,
+  placeIn,
+  roleOf,
+  stringAt,
+  uniqueBy,
+  valueAt,
+} from '../../src/api.js'
 
 /** An operator that copies an object's labels to children that have no owner reference. */
 interface Copier {
@@ -185,6 +194,7 @@ function describe({ instance: { settings } }: Cluster, copier: Copier, parent: R
       `the Application stays OutOfSync, and ${prunes ? 'automated pruning' : 'a sync that prunes'} deletes ${loss}`,
     ],
     cause: placeIn(parent, 'kind'),
+    commonCause: operator,
     related: method ? [{ message: 'Argo CD tracks by label', place: method }] : [],
     assumptions: [`nothing outside this repository tells ${operator} to leave ${settings.instanceLabelKey} out`],
     remedies: [{ kind: 'source', description: advice }, annotationTracking(settings)],

@@ -1,10 +1,14 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import type { Change } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { type Path, valueAt } from '../../src/model/json.js'
-import { nameOf } from '../../src/model/manifest.js'
-import { expandPattern } from '../../src/model/path.js'
-import { fieldName } from '../shared/field-name.js'
+import {
+  type Path,
+  type Resource,
+  type Write,
+  expandPattern,
+  fieldName,
+  isAtLeast,
+  nameOf,
+  placeIn,
+  valueAt,
+} from '../../src/api.js'
 import { remediesFor } from './statement.js'
 
 /** A field of the schema that the API server drops while its feature gate is off. */
@@ -35,21 +39,19 @@ const GATED_FIELDS: readonly GatedField[] = [
   },
 ]
 
-export function gatedFields(cluster: Cluster): Change[] {
-  const minor = Number(/\.(\d+)/.exec(cluster.assumed.kubernetesVersion ?? '')?.[1] ?? 0)
-  return GATED_FIELDS.filter(({ offBefore }) => minor < offBefore).flatMap(({ group, kind, path: pattern, gate }) =>
-    cluster.ofKind(group, kind).flatMap((resource) =>
-      expandPattern(resource.data, pattern)
-        .filter((path) => resource.role === 'compared' && valueAt(resource.data, ...path) !== null)
-        .map((path): Change => ({
-          resource,
-          effect: 'zero-dropped',
-          fields: [{ path, live: undefined }],
-          message: `${nameOf(resource)} sets ${fieldName(path)}, which the API server drops while the feature gate ${gate} is off`,
-          cause: placeIn(resource, ...path),
-          assumptions: [`${gate} is off, as it is by default; assume.kubernetesVersion settles which defaults apply`],
-          remedies: remediesFor(resource, path, undefined, true),
-        })),
-    ),
+export function gatedFields(resource: Resource): Write[] {
+  const isOff = ({ offBefore }: GatedField) =>
+    resource.target.kubernetes.ask((release) => !isAtLeast(release, 1, offBefore))
+  return GATED_FIELDS.filter(({ group, kind }) => kind === resource.kind && group === resource.group).flatMap((field) =>
+    expandPattern(resource.data, field.path)
+      .filter((path) => valueAt(resource.data, ...path) !== null && isOff(field))
+      .map((path): Write => ({
+        stage: 'admission',
+        fields: [{ path, live: undefined }],
+        message: `${nameOf(resource)} sets ${fieldName(path)}, which the API server drops while the feature gate ${field.gate} is off`,
+        cause: placeIn(resource, ...path),
+        assumptions: [`${field.gate} is off, as it is by default`],
+        remedies: remediesFor(resource, path, undefined, true),
+      })),
   )
 }

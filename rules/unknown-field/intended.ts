@@ -1,8 +1,17 @@
-import { type Schema, childOf } from '../../src/live/schemas/schema.js'
-import { type Json, type JsonObject, type Path, isObject, valueAt } from '../../src/model/json.js'
-import { startsWith } from '../../src/model/path.js'
-import { nearMiss } from '../../src/system/prose.js'
-import { type Noted, fitsType, withObjectFields } from '../shared/survey.js'
+import {
+  type Json,
+  type JsonObject,
+  type Noted,
+  type Path,
+  type Schema,
+  childOf,
+  fitsType,
+  isObject,
+  nearMiss,
+  startsWith,
+  valueAt,
+  withObjectFields,
+} from '../../src/api.js'
 
 /** The field that an unknown one was probably meant to be. */
 export interface Intended {

@@ -1,15 +1,24 @@
-import { ignoreRulesFor } from '../../src/diff/ignore-rules.js'
-import type { Cluster } from '../../src/live/cluster.js'
-import type { Change, Problem } from '../../src/model/change.js'
-import { toPointer } from '../../src/model/path.js'
-import { memoized, unique } from '../../src/system/collections.js'
-import { countOf } from '../../src/system/prose.js'
-import type { Rule } from '../rule.js'
-import { hasKnownType } from '../shared/effects.js'
-import { type Examined, examine, hasGoType, observed } from '../shared/examine.js'
-import { fieldName } from '../shared/field-name.js'
-import { MERGES_BY_SCHEMA, refusalOf } from '../shared/server-side.js'
-import { exposedBy } from './exposed.js'
+import {
+  type Cluster,
+  type Examined,
+  MERGES_BY_SCHEMA,
+  type Path,
+  type Problem,
+  type Refusal,
+  type Resource,
+  type Rule,
+  type Write,
+  evenedOut,
+  examined,
+  fieldName,
+  goTypeOf,
+  memoized,
+  observed,
+  refusalOf,
+  unique,
+  valueAt,
+  withKnownTypes,
+} from '../../src/api.js'
 import { gatedFields } from './gated-fields.js'
 import { intendedField } from './intended.js'
 import { type Unknown, describe } from './statement.js'
@@ -18,31 +27,60 @@ export const unknownField: Rule = {
   id: 'unknown-field',
   summary: 'An object has a field that its schema lacks, which the API server drops or rejects.',
   severity: 'error',
-  predict: (cluster) => [...resultsIn(cluster).filter((result) => 'effect' in result), ...gatedFields(cluster)],
-  inspect: (cluster) => resultsIn(cluster).filter((result) => 'severity' in result),
+  predict: (resource, cluster) => [
+    ...sightingsIn(resource, cluster).flatMap((sighting) =>
+      sighting.refusal?.severity === 'error' ? [] : dropping(sighting),
+    ),
+    ...gatedFields(resource),
+  ],
+  check: (resource, cluster) =>
+    sightingsIn(resource, cluster)
+      .filter(({ refusal }) => refusal?.severity === 'error' || resource.role === 'hook')
+      .map(undifferenced),
+  inspect: (_, verdicts) =>
+    verdicts.flatMap(({ write, outcome }) => {
+      const sighting = outcome === 'hidden' ? byWrittenFields.get(write.fields) : undefined
+      return sighting ? undifferenced(sighting) : []
+    }),
 }
 
-const byCluster = new WeakMap<Cluster, (Change | Problem)[]>()
+/** One unknown field, and what server-side apply makes of it. */
+interface Sighting {
+  seen: Examined
+  field: Unknown
+  refusal: Refusal | undefined
+}
 
-function resultsIn(cluster: Cluster): (Change | Problem)[] {
-  return memoized(byCluster, cluster, () =>
-    examine(cluster).flatMap((examined) => {
-      const fields = unknownFields(examined)
-      // Go reads keys in any case, so a wrong one does not stop Argo CD from passing the object through its type.
-      const isDecoded = hasGoType(examined) && fields.every(({ intended }) => intended?.mistake === 'case')
-      const shown = new Set<string>()
-      return fields.map((field) =>
-        judgeField(examined, field, isDecoded || hasKnownType(examined.resource, field.path), shown),
-      )
+const byResource = new WeakMap<Resource, Sighting[]>()
+const byWrittenFields = new WeakMap<Write['fields'], Sighting>()
+
+function sightingsIn(resource: Resource, cluster: Cluster): Sighting[] {
+  const seen = examined(resource, cluster)
+  if (!seen?.surveys.some(({ unknown }) => unknown.length > 0)) return []
+  return memoized(byResource, resource, () =>
+    unknownFields(seen).map((field) => {
+      const failing = reachesTheDiff(resource, field.path)
+        ? MERGES_BY_SCHEMA
+        : seen.facts.builtIn
+          ? []
+          : (['server-side-diff'] as const)
+      return { seen, field, refusal: field.tolerated ? undefined : refusalOf(resource, failing) }
     }),
   )
 }
 
-function unknownFields(examined: Examined): Unknown[] {
-  const { resource, facts } = examined
+/** A Go type takes the field out first, if it reads the object at all, and so does an entry of `knownTypeFields`. */
+function reachesTheDiff(resource: Resource, path: Path): boolean {
+  const { settings } = resource.target.instance
+  const evened = withKnownTypes(evenedOut(resource.data, goTypeOf(resource)), resource, settings)
+  return valueAt(evened, ...path) !== undefined
+}
+
+function unknownFields(seen: Examined): Unknown[] {
+  const { resource, facts } = seen
   const [likeliest] = facts.candidates
   // Keys such as `$patch` are directives to kubectl and Kustomize.
-  const fields = observed(examined, ({ unknown }) => unknown).filter(({ path }) => !fieldName(path).startsWith('$'))
+  const fields = observed(seen, ({ unknown }) => unknown).filter(({ path }) => !fieldName(path).startsWith('$'))
   return fields.map((field) => {
     const addedIn = facts.addedIn?.(field.path)
     const intended = likeliest && !addedIn ? intendedField(resource.data, likeliest.schema, field) : undefined
@@ -52,48 +90,27 @@ function unknownFields(examined: Examined): Unknown[] {
   })
 }
 
-/** `shown` holds the other fields that an earlier result on this object has exposed. */
-function judgeField(examined: Examined, field: Unknown, isDecoded: boolean, shown: Set<string>): Change | Problem {
-  const { resource } = examined
-  const { path, value, tolerated } = field
-  const refusal = tolerated
-    ? undefined
-    : refusalOf(resource, !isDecoded ? MERGES_BY_SCHEMA : examined.facts.builtIn ? [] : ['server-side-diff'])
-  const problem = (severity: Problem['severity'], outcome: string): Problem => ({
-    ...describe(examined, field, outcome),
-    target: resource.target,
-    resource,
-    severity,
-    fields: [path],
-  })
-  if (refusal?.severity === 'error') return problem('error', refusal.outcome)
-
-  // Ignore rules take a custom resource's unknown field out before it can expose anything.
-  const mayExpose =
-    !isDecoded &&
-    resource.strategies.join() === 'client-side' &&
-    (examined.facts.builtIn || ignoreRulesFor(resource).length === 0)
-  const exposed = (mayExpose ? exposedBy(examined, path) : []).filter((other) => !shown.has(toPointer(other.path)))
-  for (const other of exposed) shown.add(toPointer(other.path))
-  if (resource.role === 'hook' || isDecoded || (value === null && exposed.length === 0)) {
-    if (refusal?.severity === 'warning') return problem('warning', refusal.outcome)
-    return problem(
-      field.intended && value !== null ? 'warning' : 'note',
-      'it has no effect, although Argo CD reports no difference',
-    )
-  }
-
-  const statement = describe(
-    examined,
-    field,
-    refusal?.severity === 'warning' ? 'the API server drops or rejects it' : 'the API server drops it',
-  )
-  if (exposed.length > 0)
-    statement.details.push(`because of it, Argo CD also stops evening out ${countOf(exposed.length, 'other field')}`)
+function dropping(sighting: Sighting): Write {
+  const { seen, field, refusal } = sighting
+  const outcome = refusal?.severity === 'warning' ? 'the API server drops or rejects it' : 'the API server drops it'
+  const fields = [{ path: field.path, live: undefined }]
+  byWrittenFields.set(fields, sighting)
   return {
-    ...statement,
-    resource,
-    effect: tolerated ? 'zero-dropped' : 'pruned',
-    fields: [...(value === null ? [] : [{ path, live: undefined }]), ...exposed],
+    ...describe(seen, field, outcome),
+    stage: 'storage',
+    fields,
+    ignorable: field.tolerated,
+    silentWhenHidden: true,
   }
+}
+
+/** A field that makes no difference to Argo CD may still fail the sync, or be a setting that never takes effect. */
+function undifferenced({ seen, field, refusal }: Sighting): Problem {
+  const { resource } = seen
+  const isMeant = field.intended && field.value !== null
+  const { severity, outcome }: Refusal =
+    refusal && refusal.severity !== 'note'
+      ? refusal
+      : { severity: isMeant ? 'warning' : 'note', outcome: 'it has no effect, although Argo CD reports no difference' }
+  return { ...describe(seen, field, outcome), target: resource.target, resource, severity, fields: [field.path] }
 }

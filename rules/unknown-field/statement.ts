@@ -1,11 +1,16 @@
-import type { Remedy, Statement } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { type Path, valueAt } from '../../src/model/json.js'
-import { nameOf } from '../../src/model/manifest.js'
-import type { Resource } from '../../src/model/resource.js'
-import type { Examined } from '../shared/examine.js'
-import { dotted, fieldName } from '../shared/field-name.js'
-import type { Survey } from '../shared/survey.js'
+import {
+  type Examined,
+  type Path,
+  type Remedy,
+  type Resource,
+  type Statement,
+  type Survey,
+  dotted,
+  fieldName,
+  nameOf,
+  placeIn,
+  valueAt,
+} from '../../src/api.js'
 import type { Intended } from './intended.js'
 
 export type Unknown = Survey['unknown'][number] & { assumptions: string[]; intended?: Intended; addedIn?: string }

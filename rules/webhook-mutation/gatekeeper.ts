@@ -1,11 +1,20 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Cluster } from '../../src/live/cluster.js'
-import { placeIn } from '../../src/model/document.js'
-import { matchesGlob } from '../../src/model/glob.js'
-import { type Json, type Path, listAt, objectAt, stringAt, stringsAt, valueAt } from '../../src/model/json.js'
-import { matchesSelector } from '../../src/model/label-selector.js'
-import type { Resource } from '../../src/model/resource.js'
-import { namespaceAssumption, selectsNamespace } from '../shared/namespaces.js'
+import {
+  type Cluster,
+  type Json,
+  type Path,
+  type Resource,
+  listAt,
+  matchesGlob,
+  matchesSelector,
+  namespaceAssumption,
+  objectAt,
+  placeIn,
+  selectsNamespace,
+  stringAt,
+  stringsAt,
+  valueAt,
+} from '../../src/api.js'
 import { type Match, type Mutation, matchOf } from './mutation.js'
 
 // https://open-policy-agent.github.io/gatekeeper/website/docs/mutation

@@ -1,17 +1,18 @@
-import type { Cluster } from '../../src/live/cluster.js'
 import {
+  type Cluster,
   type Json,
   type JsonObject,
+  type Resource,
   isEmpty,
   listAt,
+  matchesSelector,
+  namespaceAssumption,
   objectAt,
+  selectsNamespace,
   stringAt,
   stringsAt,
   valueAt,
-} from '../../src/model/json.js'
-import { matchesSelector } from '../../src/model/label-selector.js'
-import type { Resource } from '../../src/model/resource.js'
-import { namespaceAssumption, selectsNamespace } from '../shared/namespaces.js'
+} from '../../src/api.js'
 import { matchesWildcard } from './kyverno-patch.js'
 import { type Match, allOf, anyOf, matchOf } from './mutation.js'
 

@@ -1,14 +1,21 @@
-import type { FieldChange } from '../../src/model/change.js'
-import { matchesGlob } from '../../src/model/glob.js'
-import { type Json, type JsonObject, type Path, isObject, stringAt, valueAt } from '../../src/model/json.js'
-import { pointerSteps } from '../../src/model/path.js'
+import {
+  type Json,
+  type JsonObject,
+  type Path,
+  type WrittenField,
+  isObject,
+  matchesGlob,
+  pointerSteps,
+  stringAt,
+  valueAt,
+} from '../../src/api.js'
 
 // Anchors: https://github.com/kyverno/kyverno/blob/main/pkg/engine/mutate/patch/strategicPreprocessing.go
 const ANCHOR = /^([+<=X^]?)\((.+)\)$/
 const MERGE_KEYS = ['mountPath', 'containerPort', 'port', 'ip', 'name']
 
 /** A failed condition skips a list item, and a failed global condition the whole rule. */
-type Walk = FieldChange[] | 'condition' | 'global'
+type Walk = WrittenField[] | 'condition' | 'global'
 
 function hasVariable(value: Json | undefined): boolean {
   return /\{\{|\$\(/.test(JSON.stringify(value ?? null))
@@ -20,7 +27,7 @@ export function matchesWildcard(pattern: string, text: string): boolean {
 }
 
 /** The values that a `patchStrategicMerge` writes. Those that need a variable are left out. */
-export function strategicWrites(patch: Json, object: Json): FieldChange[] {
+export function strategicWrites(patch: Json, object: Json): WrittenField[] {
   const writes = walk(patch, object, [])
   return typeof writes === 'string' ? [] : writes
 }
@@ -34,7 +41,7 @@ function walk(patch: Json, node: Json | undefined, path: Path): Walk {
 
 function walkMap(patch: JsonObject, node: Json | undefined, path: Path): Walk {
   if (patch.$patch === 'delete') return [{ path, live: undefined }]
-  const writes: FieldChange[] = []
+  const writes: WrittenField[] = []
   for (const [written, value] of Object.entries(patch)) {
     const [, anchor, key = written] = ANCHOR.exec(written) ?? []
     const child = valueAt(node, key)
@@ -49,7 +56,7 @@ function walkMap(patch: JsonObject, node: Json | undefined, path: Path): Walk {
 
 function walkList(patch: Json[], node: Json | undefined, path: Path): Walk {
   const items = Array.isArray(node) ? node : []
-  const writes: FieldChange[] = []
+  const writes: WrittenField[] = []
   for (const entry of patch) {
     const key = mergeKeyOf(entry)
     const walks = items.map((item, index): Walk => {
@@ -99,7 +106,10 @@ function satisfies(pattern: Json, node: Json | undefined): boolean {
 }
 
 /** The values that the operations of a `patchesJson6902` write, and the lists that they add to. */
-export function jsonPatchWrites(operations: Json[], object: Json): { writes: FieldChange[]; additions: FieldChange[] } {
+export function jsonPatchWrites(
+  operations: Json[],
+  object: Json,
+): { writes: WrittenField[]; additions: WrittenField[] } {
   const isSimple = (operation: Json) => ['add', 'replace', 'remove'].includes(stringAt(operation, 'op') ?? '')
   const result: ReturnType<typeof jsonPatchWrites> = { writes: [], additions: [] }
   for (const operation of operations.every(isSimple) ? operations : []) {

@@ -1,12 +1,21 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import type { FieldChange } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { type Json, type Path, isEmpty, listAt, stringAt, stringsAt, valueAt, withValue } from '../../src/model/json.js'
-import { annotationOf } from '../../src/model/manifest.js'
-import type { Resource } from '../../src/model/resource.js'
-import { groupBy, once } from '../../src/system/collections.js'
-import { parseDocuments } from '../../src/yaml/parse.js'
-import { hasGoType } from '../shared/effects.js'
+import {
+  type Cluster,
+  type Json,
+  type Path,
+  type Resource,
+  type WrittenField,
+  annotationOf,
+  groupBy,
+  isEmpty,
+  listAt,
+  once,
+  parseDocuments,
+  placeIn,
+  stringAt,
+  stringsAt,
+  valueAt,
+  withValue,
+} from '../../src/api.js'
 import { type Subject, filtersOf, matchesBlock, matchesKind } from './kyverno-match.js'
 import { jsonPatchWrites, matchesWildcard, strategicWrites } from './kyverno-patch.js'
 import { type Match, type Mutation, allOf, anyOf } from './mutation.js'
@@ -52,7 +61,7 @@ function mutationsBy(
   const rule = valueAt(policy.data, 'spec', 'rules', index) ?? null
   const kinds = kindsIn(valueAt(rule, 'match'))
   const controllers = generatedFor(policy)
-  const writesTo = patchOf(cluster, valueAt(rule, 'mutate'))
+  const writesTo = patchOf(valueAt(rule, 'mutate'))
   const place = placeIn(policy, 'spec', 'rules', index, 'mutate')
   return byKind.flatMap((resources) => {
     const [sample] = resources
@@ -123,18 +132,15 @@ function excepts({ data }: Resource, policy: Resource, ruleName: string): boolea
   )
 }
 
-function patchOf(cluster: Cluster, mutate: Json | undefined): (resource: Resource, root: Path) => FieldChange[] {
+function patchOf(mutate: Json | undefined): (resource: Resource, root: Path) => WrittenField[] {
   const strategic = valueAt(mutate, 'patchStrategicMerge')
   if (strategic) return ({ data }, root) => strategicWrites(withValue({}, root, strategic), data)
   const operations = listAt(parseDocuments(stringAt(mutate, 'patchesJson6902') ?? '')[0]?.value)
   return (resource) => {
     const { writes, additions } = jsonPatchWrites(operations, resource.data)
-    const grownLists = additions.flatMap(({ path, live = null }) => {
+    const grownLists = additions.map(({ path, live = null }) => {
       const list = path.slice(0, -1)
-      const isMerged = hasGoType(cluster, resource) && cluster.schemas.listType(resource, list)?.type !== 'atomic'
-      return isMerged
-        ? []
-        : [{ path: list, live: listAt(resource.data, ...list).toSpliced(Number(path.at(-1)), 0, live) }]
+      return { path: list, live: listAt(resource.data, ...list).toSpliced(Number(path.at(-1)), 0, live) }
     })
     return [...writes, ...grownLists]
   }

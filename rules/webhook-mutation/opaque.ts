@@ -1,13 +1,19 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import type { Problem } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { type Json, listAt, objectAt, stringsAt, valueAt } from '../../src/model/json.js'
-import { matchesSelector } from '../../src/model/label-selector.js'
-import { nameOf } from '../../src/model/manifest.js'
-import type { Resource } from '../../src/model/resource.js'
-import { unique } from '../../src/system/collections.js'
-import { listOf } from '../../src/system/prose.js'
-import { selectsNamespace } from '../shared/namespaces.js'
+import {
+  type Cluster,
+  type Json,
+  type Problem,
+  type Resource,
+  listAt,
+  listOf,
+  matchesSelector,
+  nameOf,
+  objectAt,
+  placeIn,
+  selectsNamespace,
+  stringsAt,
+  unique,
+  valueAt,
+} from '../../src/api.js'
 
 const WORKLOADS = [
   { group: 'apps', kind: 'Deployment' },

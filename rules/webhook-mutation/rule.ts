@@ -1,80 +1,84 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import type { Change, FieldChange, Step } from '../../src/model/change.js'
-import { placeIn } from '../../src/model/document.js'
-import { isSecret, nameOf } from '../../src/model/manifest.js'
-import { toPointer } from '../../src/model/path.js'
-import { groupBy, uniqueBy } from '../../src/system/collections.js'
-import type { Rule } from '../rule.js'
-import { hasGoType } from '../shared/effects.js'
-import { fieldName } from '../shared/field-name.js'
+import {
+  type Cluster,
+  type JsonObject,
+  MASK,
+  type Remedy,
+  type Resource,
+  type Rule,
+  type Statement,
+  type Step,
+  type Write,
+  type WrittenField,
+  fieldName,
+  groupBy,
+  isEmpty,
+  isEqual,
+  isObject,
+  isSecret,
+  nameOf,
+  oncePer,
+  placeIn,
+  unique,
+  valueAt,
+} from '../../src/api.js'
 import { gatekeeperMutations } from './gatekeeper.js'
 import { kyvernoMutations } from './kyverno.js'
-import { type Mutation, filledBy, overwrittenBy } from './mutation.js'
+import type { Mutation } from './mutation.js'
 import { opaqueWebhooks } from './opaque.js'
 
 export const webhookMutation: Rule = {
   id: 'webhook-mutation',
   summary: 'A Kyverno or Gatekeeper mutation overwrites a field that Git declares.',
   severity: 'error',
-  predict(cluster) {
-    const mutations = [...gatekeeperMutations(cluster), ...kyvernoMutations(cluster)]
-    return [...groupBy(mutations, ({ resource }) => resource).values()].flatMap((own) => changesOf(cluster, own))
-  },
+  predict: (resource, cluster) =>
+    (mutationsIn(cluster).get(resource) ?? []).flatMap((mutation) =>
+      mutation.writes.flatMap((write) => changedBy(write, resource.data)).map((field) => toWrite(mutation, field)),
+    ),
   inspect: opaqueWebhooks,
 }
 
-/** Of several writes to one field, the last stands. */
-function changesOf(cluster: Cluster, mutations: [Mutation, ...Mutation[]]): Change[] {
-  const [{ resource }] = mutations
-  const schema = hasGoType(cluster, resource) ? cluster.schemas.factsOf(resource)?.candidates[0]?.schema : undefined
-  const writes = mutations.flatMap((mutation) => mutation.writes.map((write) => ({ mutation, write })))
-  const last = [...new Map(writes.map((entry) => [toPointer(entry.write.path), entry])).values()]
-  const overwrites = last.flatMap(({ mutation, write }) =>
-    overwrittenBy(write, resource)
-      // A Secret's values are masked, so they cannot be compared with the policy's.
-      .filter(({ path }) => path[0] === 'metadata' || !isSecret(resource.data))
-      .map((field) => toChange(mutation, field)),
+const mutationsIn = oncePer((cluster: Cluster) =>
+  groupBy([...gatekeeperMutations(cluster), ...kyvernoMutations(cluster)], ({ resource }) => resource),
+)
+
+/** One field for each line that a write changes. A list that is written whole stays whole. */
+function changedBy({ path, live }: WrittenField, data: JsonObject): WrittenField[] {
+  const declared = valueAt(data, ...path)
+  // A Secret's values are masked, so they cannot be compared with the policy's.
+  if (isEqual(declared, live) || (isSecret(data) && path[0] !== 'metadata' && declared === MASK)) return []
+  if (!isObject(declared) || !isObject(live)) return [{ path, live }]
+  return unique([...Object.keys(declared), ...Object.keys(live)]).flatMap((key) =>
+    changedBy({ path: [...path, key], live: valueAt(live, key) }, data),
   )
-  const fills = last.flatMap(({ mutation, write }) =>
-    schema ? filledBy(write, resource, schema).map((field) => toFilling(mutation, field)) : [],
-  )
-  return [...overwrites, ...uniqueBy(fills, ({ fields }) => fields.map(({ path }) => toPointer(path)).join())]
 }
 
-function toFilling(mutation: Mutation, field: FieldChange): Change {
-  const { policy, resource } = mutation
-  const key = fieldName(field.path)
-  const steps: Step[] = [{ action: 'remove', place: placeIn(resource, ...field.path) }]
+function toWrite({ policy, place, resource, assumptions }: Mutation, field: WrittenField): Write {
   return {
-    ...toChange(mutation, field),
-    effect: 'empty-filled',
-    message: `${nameOf(resource)} declares an empty ${key}, which ${nameOf(policy)} fills on admission`,
-    remedies: [{ kind: 'source', description: `remove ${key} from ${nameOf(resource)}`, steps }],
-  }
-}
-
-function toChange({ policy, place, resource, assumptions }: Mutation, field: FieldChange): Change {
-  const { path, live } = field
-  const cause = placeIn(resource, ...path)
-  const key = fieldName(path)
-  const step: Step =
-    live === undefined ? { action: 'remove', place: cause } : { action: 'set', place: cause, value: live }
-  return {
-    resource,
-    effect: 'webhook-overwrites',
+    stage: 'admission',
     fields: [field],
-    message: `${nameOf(resource)} declares ${key}, which ${nameOf(policy)} ${live === undefined ? 'removes' : 'overwrites'} on admission`,
-    cause,
+    ...wordingOf(resource, nameOf(policy), field),
     related: [{ message: `${nameOf(policy)} changes it here`, place }],
+    commonCause: nameOf(policy),
     evidence: [policy],
     assumptions,
-    remedies: [
-      {
-        kind: 'source',
-        description:
-          live === undefined ? `remove ${key} from ${nameOf(resource)}` : `declare ${key} as the policy writes it`,
-        steps: [step],
-      },
-    ],
   }
+}
+
+function wordingOf(resource: Resource, policy: string, { path, live }: WrittenField): Statement {
+  const object = nameOf(resource)
+  const absentFrom = path.findIndex((_, depth) => valueAt(resource.data, ...path.slice(0, depth + 1)) === undefined)
+  const declaredAt = absentFrom < 0 ? path : path.slice(0, absentFrom)
+  const isEmptyThere = isEmpty(valueAt(resource.data, ...declaredAt) ?? null)
+  const cause = placeIn(resource, ...(isEmptyThere ? declaredAt : path))
+  const key = fieldName(cause.path)
+  const fix = (description: string, step: Step): Remedy[] => [{ kind: 'source', description, steps: [step] }]
+  if (live === undefined || isEmptyThere) {
+    const fault = live === undefined ? `${key}, which ${policy} removes` : `an empty ${key}, which ${policy} fills`
+    const remedies = fix(`remove ${key} from ${object}`, { action: 'remove', place: cause })
+    return { message: `${object} declares ${fault} on admission`, cause, remedies }
+  }
+  const fault =
+    absentFrom < 0 ? `declares ${key}, which ${policy} overwrites` : `leaves out ${key}, which ${policy} adds`
+  const remedies = fix(`declare ${key} as the policy writes it`, { action: 'set', place: cause, value: live })
+  return { message: `${object} ${fault} on admission`, cause, remedies }
 }

@@ -1,12 +1,29 @@
+import { decodes } from '../live/go-types.js'
+import { type Owned, compareFields, fieldsWhere, withoutFields } from '../live/managed-fields.js'
+import { CRD_KIND } from '../live/schemas/installed.js'
+import type { Schema } from '../live/schemas/schema.js'
 import type { IgnoreRule } from '../model/application.js'
 import { type Place, placeIn, valueOf } from '../model/document.js'
 import { matchesGlob } from '../model/glob.js'
-import { type Json, type Path, isObject, listAt, stringAt, stringsAt, valueAt } from '../model/json.js'
+import {
+  type Json,
+  type JsonObject,
+  type Path,
+  isObject,
+  listAt,
+  stringAt,
+  stringsAt,
+  valueAt,
+  withValue,
+  withoutPaths,
+} from '../model/json.js'
 import type { Manifest } from '../model/manifest.js'
 import { pointerSteps, startsWith } from '../model/path.js'
 import type { Resource } from '../model/resource.js'
 import type { Target } from '../model/target.js'
+import { isAtLeast } from '../model/version.js'
 import { memoized } from '../system/collections.js'
+import type { JqRunner } from './jq.js'
 
 const parsed = new WeakMap<Target, IgnoreRule[]>()
 
@@ -76,4 +93,40 @@ function resolve(steps: string[], root: Json, removed: Path[]): Path | undefined
     else return undefined
   }
   return path
+}
+
+/** One side less all that the rules' pointers and jq expressions name, and less the status where Argo CD skips that. */
+export async function withoutIgnored(
+  object: JsonObject,
+  { kind, target }: Resource,
+  rules: readonly IgnoreRule[],
+  { jq, release }: { jq: JqRunner; release: string },
+): Promise<JsonObject> {
+  let kept = object
+  for (const { jsonPointers, jqPathExpressions } of rules) {
+    kept = withoutPaths(kept, pathsRemovedBy(jsonPointers, kept))
+    for (const expression of jqPathExpressions) kept = withoutPaths(kept, await jq.pathsIn(kept, expression))
+  }
+  const [ignoreStatus] = target.instance.settings.ignoredStatus.allowed
+  if (kind === CRD_KIND && ignoreStatus === 'crd' && !isAtLeast(release, 3, 0))
+    kept = withValue(kept, ['spec', 'preserveUnknownFields'], undefined)
+  const skipsStatus = ignoreStatus === 'all' || (ignoreStatus === 'crd' && kind === CRD_KIND)
+  return skipsStatus ? withValue(kept, ['status'], undefined) : kept
+}
+
+export function trustedManagers(rules: readonly IgnoreRule[]): string[] {
+  return rules.flatMap((rule) => (rule.managersUnread ? [] : rule.managedFieldsManagers))
+}
+
+/**
+ * `managedFieldsManagers` takes a field off both sides only if both have it, with other values, and a trusted manager
+ * owns it. It does nothing for an object that does not fit its schema.
+ */
+export function withoutTrustedChanges(desired: JsonObject, live: Owned, rules: readonly IgnoreRule[], schema: Schema) {
+  const trusted = trustedManagers(rules)
+  const owners = live.managers.filter(({ name }) => trusted.includes(name))
+  if (owners.length === 0 || !decodes(desired, schema)) return { desired, live: live.object }
+  const { modified } = compareFields(live.object, desired, schema)
+  const theirs = fieldsWhere(modified, (field) => owners.some(({ fields }) => fields.has(field)))
+  return { desired: withoutFields(desired, theirs, schema), live: withoutFields(live.object, theirs, schema) }
 }

@@ -1,4 +1,4 @@
-import { comparedPath } from '../diff/sides.js'
+import { comparedPath } from '../live/simulate.js'
 import type { Remedy } from '../model/change.js'
 import { toPointer } from '../model/path.js'
 import type { Finding, Fix } from '../model/report.js'
@@ -37,7 +37,7 @@ export function toFinding(result: Located, lines: readonly string[]): Finding {
   return maskerOf(target).finding({
     rule,
     severity,
-    message: verdict?.change.describe?.(fields) ?? result.message,
+    message: verdict?.write.describe?.(fields) ?? result.message,
     details: result.details ?? [],
     application: target.application ? target.name : null,
     applicationId: target.application ? target.id : null,
@@ -51,7 +51,8 @@ export function toFinding(result: Located, lines: readonly string[]): Finding {
     upstream: upstreamOf(result),
     related: result.relatedLocations,
     assumptions: result.assumptions ?? [],
-    diff: verdict && predictedDiff(verdict.change, verdict.remaining),
+    visibleUnder: verdict && [...verdict.visibleUnder],
+    diff: verdict && predictedDiff(verdict),
     fixes: remediesFor(result, result.remedies ?? []).map((remedy) => unprovenFix(remedy, target)),
     causeId: causeIdOf(result),
     fingerprint: fingerprintOf(result),

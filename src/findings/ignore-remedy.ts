@@ -1,6 +1,6 @@
-import { comparedPath } from '../diff/sides.js'
+import { comparedPath } from '../live/simulate.js'
 import type { Application } from '../model/application.js'
-import type { FieldChange, Remedy, Step } from '../model/change.js'
+import type { Remedy, Step, WrittenField } from '../model/change.js'
 import { placeIn } from '../model/document.js'
 import { type Json, type JsonObject, type Path, objectAt, stringAt, stringsAt, valueAt } from '../model/json.js'
 import { nameOf } from '../model/manifest.js'
@@ -13,9 +13,9 @@ import { printYaml } from '../yaml/print.js'
 export const RESPECT_IGNORE = 'RespectIgnoreDifferences=true'
 
 /** The narrowest entry that hides these fields: pointers for map keys, jq where a list item is on the way. */
-export function ignoreEntry(resource: Resource, fields: readonly FieldChange[]): JsonObject {
+export function ignoreEntry(resource: Resource, fields: readonly WrittenField[]): JsonObject {
   const { group, kind, name, stableName } = resource
-  const inList = ({ path }: FieldChange) => path.some((step) => typeof step === 'number')
+  const inList = ({ path }: WrittenField) => path.some((step) => typeof step === 'number')
   // The diff knows only `data`, but the sync still applies `stringData`, so such a key needs both pointers.
   const pointers = fields
     .filter((field) => !inList(field))
@@ -51,7 +51,7 @@ export function joinIgnoreEntries(entries: readonly Json[]): JsonObject[] {
   })
 }
 
-function jqPath(data: Json, { path, live }: FieldChange): string {
+function jqPath(data: Json, { path, live }: WrittenField): string {
   const stepAt = (step: Path[number], depth: number): string => {
     if (typeof step === 'string') return jqKey(step)
     const declared = valueAt(data, ...path.slice(0, depth + 1))
@@ -82,7 +82,7 @@ export function respectSteps({ manifest, syncOptions }: Application): Step[] {
 }
 
 /** Respecting matters only where Git declares the field; elsewhere it could only freeze a list. */
-export function needsRespecting({ data }: Resource, fields: readonly FieldChange[]): boolean {
+export function needsRespecting({ data }: Resource, fields: readonly WrittenField[]): boolean {
   return fields.some(
     ({ path }) => valueAt(data, ...(typeof path.at(-1) === 'number' ? path.slice(0, -1) : path)) !== undefined,
   )
@@ -91,7 +91,7 @@ export function needsRespecting({ data }: Resource, fields: readonly FieldChange
 /** Fields of one object that an ignore rule could hide. */
 export interface Ignorable {
   resource: Resource
-  fields: readonly FieldChange[]
+  fields: readonly WrittenField[]
 }
 
 /** The words and the snippet cover all that the cause changes in the Application; the steps, one object. */

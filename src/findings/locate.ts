@@ -44,7 +44,7 @@ async function locateOne(result: Result): Promise<Located> {
 /** One line in a template's loop causes a change in every item that it writes. Those are one finding. */
 function sameCause(result: Located): unknown {
   const { rule, severity, verdict, trace } = result
-  return verdict ? JSON.stringify([rule, severity, verdict.change.effect, trace.location, trace.upstream]) : result
+  return verdict ? JSON.stringify([rule, severity, verdict.write.stage, trace.location, trace.upstream]) : result
 }
 
 function mergeChanges(group: [Located, ...Located[]]): Located {

@@ -1,5 +1,6 @@
-import { comparedPath } from '../diff/sides.js'
-import { type Change, type FieldChange, unknownValue } from '../model/change.js'
+import type { Verdict } from '../diff/verdicts.js'
+import { comparedPath } from '../live/simulate.js'
+import { unknownValue } from '../model/change.js'
 import { type Json, type Path, isEmpty, isObject, valueAt } from '../model/json.js'
 import { MASK, isSecret } from '../model/manifest.js'
 import { itemIdentity } from '../model/path.js'
@@ -11,7 +12,7 @@ const MOST_LINES_PER_VALUE = 8
 const LONGEST_LINE = 100
 
 /** The changed fields under their parents, as `argocd app diff` shows them: `<` is live and `>` is Git. */
-export function predictedDiff({ resource, effect }: Change, fields: readonly FieldChange[]): string | undefined {
+export function predictedDiff({ resource, write, remaining: fields }: Verdict): string | undefined {
   if (fields.length === 0) return undefined
   const { group, kind, namespace, name, stableName, data } = resource
   const lines = [`===== ${group}/${kind} ${namespace}/${stableName ?? name} ======`]
@@ -25,7 +26,7 @@ export function predictedDiff({ resource, effect }: Change, fields: readonly Fie
     }
     shown = parents
     const hide = (value: Json | undefined) => (value !== undefined && holdsSecret(data, path) ? masked(value) : value)
-    const desired = effect === 'render-varies' ? unknownValue('new on each render') : hide(valueAt(data, ...field.path))
+    const desired = write.stage === 'render' ? unknownValue('new on each render') : hide(valueAt(data, ...field.path))
     const [left, right] = [linesOf('<', path, hide(field.live)), linesOf('>', path, desired)]
     lines.push(...left, ...(left.length > 0 && right.length > 0 ? ['---'] : []), ...right)
   }

@@ -1,4 +1,4 @@
-import type { Verdict } from '../diff/verdict.js'
+import type { Verdict } from '../diff/verdicts.js'
 import { type ArgoSettings, COMPARE_OPTIONS } from '../model/application.js'
 import type { Remedy, Step } from '../model/change.js'
 import { below, placeIn } from '../model/document.js'
@@ -54,9 +54,7 @@ interface Need extends Ignorable {
 export function withIgnoreOffers(results: readonly Located[]): Located[] {
   const needs = results.flatMap((result): Need[] => {
     const { verdict } = result
-    return verdict && canBeIgnored(verdict)
-      ? [{ result, resource: verdict.change.resource, fields: verdict.remaining }]
-      : []
+    return verdict && canBeIgnored(verdict) ? [{ result, resource: verdict.resource, fields: verdict.remaining }] : []
   })
   const offers = sharedOffers(needs)
   for (const all of groupBy(needs, ({ result }) => `${result.target.id} ${causeIdOf(result)}`).values()) {
@@ -66,8 +64,8 @@ export function withIgnoreOffers(results: readonly Located[]): Located[] {
   return results.map((result) => ({ ...result, ignores: offers.get(result) }))
 }
 
-function canBeIgnored({ outcome, remaining, change }: Verdict): boolean {
-  return outcome !== 'hidden' && remaining.length > 0 && change.effect !== 'pruned' && change.ignorable !== false
+function canBeIgnored({ outcome, remaining, write }: Verdict): boolean {
+  return outcome !== 'hidden' && remaining.length > 0 && write.ignorable !== false
 }
 
 function sharedOffers(needs: readonly Need[]): Map<Located, Remedy[]> {

@@ -1,6 +1,6 @@
 import type { Severity } from '../model/change.js'
 import type { Diagnostic } from '../model/report.js'
-import { type Target, deploysOwnFiles } from '../model/target.js'
+import type { Target } from '../model/target.js'
 import type { Workspace } from '../repository/workspace.js'
 import { memoized, uniqueBy } from '../system/collections.js'
 import { GapError } from '../system/gap.js'
@@ -24,16 +24,15 @@ export async function reportResults(
   results: readonly Result[],
   run: { workspace: Workspace; targets: readonly Target[]; worstByRule: ReadonlyMap<string, Severity> },
 ): Promise<Findings> {
-  const { workspace, targets, worstByRule } = run
+  const { workspace, worstByRule } = run
   const { config } = workspace
-  const hasDeployedFiles = deploysOwnFiles(targets)
   const distinct = uniqueBy(results, (result) =>
     result.sharedBy ? [result.rule, result.sharedBy, result.key ?? result.message].join('\0') : result,
   )
   const settled = distinct.flatMap((result) => {
     const configured = config.rules[result.rule]
     if (configured === 'off') return []
-    const doubted = withDoubts(result, hasDeployedFiles)
+    const doubted = withDoubts(result)
     return {
       ...doubted,
       severity: configuredSeverity(doubted.severity, configured, worstByRule.get(result.rule) ?? 'error'),

@@ -1,12 +1,12 @@
-import type { Verdict } from '../diff/verdict.js'
+import type { Verdict } from '../diff/verdicts.js'
 import type { Strategy } from '../model/application.js'
 import type { Problem } from '../model/change.js'
-import { listOf } from '../system/prose.js'
+import { countOf, listOf } from '../system/prose.js'
 
 /** A rule's result with its severity settled, not yet traced to a line. */
 export interface Result extends Problem {
   rule: string
-  /** Set where it comes from a predicted change. */
+  /** Set where it comes from a predicted write. */
   verdict?: Verdict
 }
 
@@ -20,10 +20,9 @@ const namesOf = (strategies: readonly Strategy[]) => listOf(strategies.map((stra
 
 /** What a verdict amounts to: an error if Argo CD sees it, a warning if it may, a note if another strategy would. */
 export function resultOf(verdict: Verdict): Result[] {
-  const { rule, change, outcome, visibleUnder, remaining, unjudged, trustedManagers } = verdict
-  const { resource } = change
+  const { rule, resource, write, outcome, visibleUnder, remaining } = verdict
   if (outcome === 'ignored') return []
-  if (outcome === 'hidden' && (change.silentWhenHidden === true || visibleUnder.length === 0)) return []
+  if (outcome === 'hidden' && (write.silentWhenHidden === true || visibleUnder.length === 0)) return []
   const { severity, details } = {
     drift: { severity: 'error' as const, details: [] },
     possible: {
@@ -37,20 +36,22 @@ export function resultOf(verdict: Verdict): Result[] {
       ],
     },
   }[outcome]
+  const others = remaining.filter((field) => !write.fields.includes(field)).length
   return [
     {
-      ...change,
+      ...write,
       rule,
       verdict,
       severity,
+      resource,
       target: resource.target,
       fields: remaining.map(({ path }) => path),
-      details: [...details, ...(change.details ?? [])],
-      assumptions: [
-        ...(change.assumptions ?? []),
-        ...(unjudged ? [`no ignore rule hides it (${unjudged.reason})`] : []),
-        ...(trustedManagers ? [`the writer is none of the ignored managers (${trustedManagers.join(', ')})`] : []),
+      details: [
+        ...details,
+        ...(write.details ?? []),
+        ...(others > 0 ? [`because of it, Argo CD also shows ${countOf(others, 'other field')} as different`] : []),
       ],
+      assumptions: [...(write.assumptions ?? []), ...verdict.assumptions],
     },
   ]
 }

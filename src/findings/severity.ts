@@ -1,5 +1,9 @@
 import type { Severity } from '../model/change.js'
+import { recordingAssumptions } from '../model/fact.js'
+import { type Path, stringAt } from '../model/json.js'
 import { nameOf } from '../model/manifest.js'
+import { holdsPlaceholder } from '../model/placeholder.js'
+import { sharesCluster } from '../model/target.js'
 import { unique } from '../system/collections.js'
 import type { Result } from './result.js'
 
@@ -10,22 +14,23 @@ export function isWorse(left: Severity, right: Severity): boolean {
 }
 
 /** An error promises drift, so whatever rests on a guess is at most a warning, and says what the guess is. */
-export function withDoubts(result: Result, hasDeployedFiles: boolean): Result {
-  const { target, resource, evidence = [] } = result
+export function withDoubts(result: Result): Result {
+  const { target, resource, evidence = [], fields = [] } = result
   const others = evidence.filter((other) => other.target !== target)
-  const assumptions = unique(
-    [
-      ...(result.assumptions ?? []),
-      ...[target, ...others.map((other) => other.target)].map(({ guess }) => guess),
-      ...[resource, ...evidence].map((object) => object?.provisional),
-      ...others
-        .filter((other) => other.target.family !== target.family)
-        .map((other) => `${target.name} shares a cluster with ${other.target.name}, which deploys ${nameOf(other)}`),
-      !target.application && hasDeployedFiles
-        ? 'these files are deployed, although no Application in this repository does so'
-        : undefined,
-    ].filter((assumption) => assumption !== undefined),
-  )
+  const recorded = recordingAssumptions(() => [
+    target.deployed.value,
+    ...others.map((other) => [other.target.deployed.value, sharesCluster(target, other.target, nameOf(other)).value]),
+  ])
+  const isFilledIn = (path: Path) =>
+    holdsPlaceholder(path.join()) || holdsPlaceholder(stringAt(resource?.data, ...path) ?? '')
+  const assumptions = unique([
+    ...(result.assumptions ?? []),
+    ...recorded.assumptions,
+    ...[resource, ...evidence].flatMap((object) => object?.provisional ?? []),
+    ...(fields.length > 0 && fields.every(isFilledIn)
+      ? ['the value that the plugin fills in makes no difference']
+      : []),
+  ])
   return {
     ...result,
     assumptions,

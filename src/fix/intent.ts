@@ -33,7 +33,7 @@ export function intentOf(candidates: readonly Candidate[], before: Linted): Inte
     const sharing = byCause.get(causeId)?.map(({ result }) => result) ?? []
     if (steps.every((step) => own.some(({ resource }) => editsFieldOf(resource, step)))) {
       const paths = steps.flatMap(pathsOf)
-      for (const { resource } of [...sharing, ...(ignored.get(rule)?.map(({ change }) => change) ?? [])])
+      for (const { resource } of [...sharing, ...(ignored.get(rule) ?? [])])
         if (resource) memoized(intent.fields, resource.manifest, () => []).push(...paths)
       continue
     }

@@ -29,8 +29,9 @@ export interface Cluster {
 
 /** Sorts targets into the clusters that they deploy to. */
 export function assembleClusters(all: readonly Target[], config: Config, forced: Strategy | undefined): Cluster[] {
-  const groups = groupBy(all, (target) =>
-    target.application ? `${target.instance.id}\0${target.destination}` : (target.companions ?? target),
+  const groups = groupBy(
+    all.filter((target) => !target.gaps.some(({ code }) => code === 'scaffold' || code === 'leftover')),
+    (target) => (target.application ? `${target.instance.id}\0${target.destination}` : (target.companions ?? target)),
   )
   return [...groups.values()].map((targets) => assemble(targets, all, config, forced))
 }

@@ -6,21 +6,6 @@ import type { Target } from './target.js'
 
 export type Severity = 'error' | 'warning' | 'note'
 
-/** What happens to an object after it leaves Git. The judge knows which strategies see each. */
-export type Effect =
-  | 'render-varies'
-  | 'overwritten'
-  | 'deleted'
-  | 'key-added'
-  | 'atomic-item-added'
-  | 'custom-keyed-item-added'
-  | 'webhook-overwrites'
-  | 'default-in-atomic'
-  | 'empty-filled'
-  | 'empty-allocated'
-  | 'zero-dropped'
-  | 'pruned'
-
 /** One edit to the source of a field. The fixer traces the place and edits the text there. */
 export type Step =
   | { action: 'remove'; place: Place }
@@ -54,6 +39,8 @@ export interface Statement {
   related?: { message: string; place: Place }[]
   /** Tells this from the rule's other results on the object. No index, line, version or random text. Default: the cause's path. */
   key?: string
+  /** Names what does this to many objects, such as a schema or a policy. A rule's results that share it are one entry. */
+  commonCause?: string
   /** What the repository does not show, and the setting that settles it. With one, this is no error. */
   assumptions?: string[]
   /** Other objects that this rests on. If it is a guess that they share the cluster, this is no error. */
@@ -64,22 +51,30 @@ export interface Statement {
   confirmRemedies?: () => Promise<Remedy[]>
 }
 
-export interface FieldChange {
-  /** In the object as rendered; the judge folds `stringData` into `data`. */
+export interface WrittenField {
+  /** In the object as rendered; the simulation folds `stringData` into `data`. */
   path: Path
-  /** The predicted live value; `undefined` if the field is dropped. Use `unknownValue` where it cannot be known. */
+  /** The value that is written; `undefined` if the field is dropped. Use `unknownValue` where it cannot be known. */
   live: Json | undefined
 }
 
-/** A prediction for the judge, which decides whether Argo CD sees it, and so how severe it is. */
-export interface Change extends Statement {
-  resource: Resource
-  effect: Effect
+/**
+ * When a write happens:
+ * - `render`: an earlier render had this value, and was synced.
+ * - `admission`: a webhook or the API server changes the object each time that it comes in, dry runs included.
+ * - `storage`: the schema has this effect. The simulation derives it, and the write only explains it.
+ * - `controller`: something updates the stored object.
+ */
+export type Stage = 'render' | 'admission' | 'storage' | 'controller'
+
+/** What happens to an object after it leaves Git. The simulation tells whether Argo CD sees it. */
+export interface Write extends Statement {
+  stage: Stage
   /** Empty where the whole object goes missing, which no ignore rule hides. */
-  fields: FieldChange[]
-  /** Field managers that write it. `managedFieldsManagers` hides the change only if it names them all. */
+  fields: WrittenField[]
+  /** The field managers under which a controller may write it. */
   managers?: string[]
-  /** Where a measurement departs from the effect's row in the judge's table. */
+  /** Set only where the user's configuration states which strategies show it. */
   visibleUnder?: readonly Strategy[]
   /** Builds the message from the fields that no ignore rule hides. */
   describe?: (pointers: string[]) => string
@@ -107,4 +102,8 @@ export interface Problem extends Statement {
 /** Stands for a live value that only the cluster knows. */
 export function unknownValue(description: string): string {
   return `<${description}>`
+}
+
+export function isUnknownValue(value: Json | undefined): boolean {
+  return typeof value === 'string' && value.startsWith('<') && value.endsWith('>')
 }

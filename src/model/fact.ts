@@ -41,7 +41,7 @@ export function recordingAssumptions<Result>(work: () => Result): { result: Resu
   const made: string[] = []
   open.push(made)
   try {
-    return { result: work(), assumptions: unique(made) }
+    return { result: work(), assumptions: made.length > 1 ? unique(made) : made }
   } finally {
     open.pop()
   }

@@ -1,3 +1,5 @@
+import { groupBy } from '../system/collections.js'
+
 export type Json = null | boolean | number | string | Json[] | JsonObject
 
 export interface JsonObject {
@@ -59,6 +61,18 @@ export function withValue(root: JsonObject, path: Path, value: Json | undefined)
   return isObject(replaced) ? replaced : {}
 }
 
+/** Each path means what it does in the untouched object, however many items before it go. */
+export function withoutPaths(root: JsonObject, paths: readonly Path[]): JsonObject {
+  const visit = (node: Json, below: readonly Path[], depth: number): Json | undefined => {
+    if (below.some(({ length }) => length === depth)) return undefined
+    if (below.length === 0 || typeof node !== 'object' || node === null) return node
+    const byStep = groupBy(below, (path) => path[depth])
+    const child = (value: Json, step: string | number) => visit(value, byStep.get(step) ?? [], depth + 1)
+    return Array.isArray(node) ? mapItems(node, child) : mapEntries(node, child)
+  }
+  return objectAt(visit(root, paths, 0))
+}
+
 function replace(node: Json | undefined, [step, ...rest]: Path, value: Json | undefined): Json | undefined {
   if (step === undefined) return value
   const child = replace(valueAt(node, step), rest, value)
@@ -91,4 +105,33 @@ export function differingPaths(left: Json | undefined, right: Json | undefined, 
   if (!isObject(left) || !isObject(right)) return [path]
   const keys = new Set([...Object.keys(left), ...Object.keys(right)])
   return [...keys].flatMap((key) => differingPaths(valueAt(left, key), valueAt(right, key), [...path, key]))
+}
+
+/** Quick on values that share most of their parts. */
+export function isEqual(left: Json | undefined, right: Json | undefined): boolean {
+  if (left === right) return true
+  if (Array.isArray(left))
+    return Array.isArray(right) && left.length === right.length && left.every((item, at) => isEqual(item, right[at]))
+  if (!isObject(left) || !isObject(right)) return false
+  const keys = Object.keys(left)
+  return keys.length === Object.keys(right).length && keys.every((key) => isEqual(left[key], valueAt(right, key)))
+}
+
+/** Changes each entry, and drops those that become `undefined`. Gives the map itself if nothing changes. */
+export function mapEntries(map: JsonObject, change: (value: Json, key: string) => Json | undefined): JsonObject {
+  let entries: [string, Json][] | undefined
+  const keys = Object.keys(map)
+  for (const [index, key] of keys.entries()) {
+    const value = map[key] ?? null
+    const changed = change(value, key)
+    if (changed !== value) entries ??= keys.slice(0, index).map((earlier) => [earlier, map[earlier] ?? null])
+    if (changed !== undefined) entries?.push([key, changed])
+  }
+  return entries ? Object.fromEntries(entries) : map
+}
+
+/** As `mapEntries`, for a list. */
+export function mapItems(list: Json[], change: (item: Json, index: number) => Json | undefined): Json[] {
+  const changed = list.map(change)
+  return changed.every((item, index) => item === list[index]) ? list : changed.filter((item) => item !== undefined)
 }

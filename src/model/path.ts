@@ -48,3 +48,19 @@ export function stablePointer(root: Json, path: Path): string {
     ),
   )
 }
+
+/** `spec.ports[0].nodePort`, for messages. */
+export function dotted(path: Path): string {
+  return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index > 0 ? `.${step}` : step)).join('')
+}
+
+/** The key that a path ends in, less any list index. */
+export function fieldName(path: Path): string {
+  return path.findLast((step) => typeof step === 'string') ?? ''
+}
+
+/** The path of the outermost list on the way; empty if there is none. */
+export function outermostList(path: Path): Path {
+  const index = path.findIndex((step) => typeof step === 'number')
+  return path.slice(0, Math.max(index, 0))
+}

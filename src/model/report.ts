@@ -41,6 +41,8 @@ export interface Finding {
   upstream?: UpstreamLine
   related: RelatedLocation[]
   assumptions: string[]
+  /** For drift: the diff strategies that show it, whichever the Application is under. */
+  visibleUnder?: Strategy[]
   /** Git against live: lines that start with `< ` are live and `> ` are Git, as in `argocd app diff`. */
   diff?: string
   fixes: Fix[]

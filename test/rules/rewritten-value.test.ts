@@ -1,7 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { canonicalDuration } from '../../rules/rewritten-value/duration.js'
-import { canonicalQuantity, parseQuantity } from '../../rules/shared/quantity.js'
+import { canonicalDuration, canonicalQuantity, parseQuantity } from '../../src/model/quantity.js'
 import { findingsOf } from '../support/findings.js'
 import { container, object, workload } from '../support/objects.js'
 

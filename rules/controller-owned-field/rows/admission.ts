@@ -1,4 +1,4 @@
-import type { ControllerRow } from '../../../src/repository/config/controller-row.js'
+import type { ControllerRow } from '../../../src/api.js'
 
 const WEBHOOKS = { group: 'admissionregistration.k8s.io', kind: '*WebhookConfiguration' }
 

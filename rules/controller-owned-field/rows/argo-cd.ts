@@ -1,4 +1,4 @@
-import type { ControllerRow } from '../../../src/repository/config/controller-row.js'
+import type { ControllerRow } from '../../../src/api.js'
 import { under } from './under.js'
 
 const SOURCES = ['/spec/source', '/spec/sources/*']
@@ -9,6 +9,7 @@ const APPLICATION = {
   group: 'argoproj.io',
   kind: 'Application',
   action: 'drops-zero',
+  managers: ['argocd-application-controller'],
   link: 'https://github.com/argoproj/argo-cd/blob/master/pkg/apis/application/v1alpha1/types.go',
 } as const
 
@@ -42,4 +43,12 @@ export const ARGO_CD: ControllerRow[] = [
     ],
   },
   { ...APPLICATION, argoCdBefore: '3.4.0', fields: under(['/spec/syncPolicy/automated'], 'prune selfHeal allowEmpty') },
+  {
+    controller: "Argo CD's API server",
+    kind: 'Secret',
+    name: 'argocd-secret',
+    fields: ['/data'],
+    action: 'fills',
+    link: 'https://github.com/argoproj/argo-cd/blob/v3.4.3/util/settings/settings.go',
+  },
 ]

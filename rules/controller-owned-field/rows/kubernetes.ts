@@ -1,4 +1,4 @@
-import type { ControllerRow } from '../../../src/repository/config/controller-row.js'
+import type { ControllerRow } from '../../../src/api.js'
 
 const ROLLED_OUT = 'its pod template changes at some time, which starts a new revision'
 const REVISION_FIELD = '/metadata/annotations/deployment.kubernetes.io~1revision'

@@ -1,4 +1,4 @@
-import type { ControllerRow } from '../../../src/repository/config/controller-row.js'
+import type { ControllerRow } from '../../../src/api.js'
 import { under } from './under.js'
 
 export const MIRRORS = [

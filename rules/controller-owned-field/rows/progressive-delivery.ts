@@ -1,5 +1,4 @@
-import { unknownValue } from '../../../src/model/change.js'
-import type { ControllerRow } from '../../../src/repository/config/controller-row.js'
+import { type ControllerRow, unknownValue } from '../../../src/api.js'
 import { under } from './under.js'
 
 const ROLLOUT = { group: 'argoproj.io', kind: 'Rollout' }
@@ -55,8 +54,6 @@ export const PROGRESSIVE_DELIVERY: ControllerRow[] = [
     fields: ['/spec/selector'],
     action: 'appends',
     value: { 'rollouts-pod-template-hash': unknownValue('hash of the pod template') },
-    // A Service's selector is an atomic map, so a server-side apply replaces it whole.
-    visibleUnder: ['server-side-apply', 'server-side-diff'],
     managers: ['rollouts-controller'],
     link: 'https://github.com/argoproj/argo-rollouts/blob/master/rollout/service.go',
   },

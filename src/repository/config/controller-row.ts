@@ -40,9 +40,10 @@ export const controllerRow = z.strictObject({
     'JSON pointers to the fields that it changes. * is every item or key, and a last step of ** is everything below.',
   ),
   action: optional(
-    z.enum(['overwrites', 'fills', 'removes', 'drops-zero', 'appends', 'sorts']),
+    z.enum(['overwrites', 'sets', 'fills', 'removes', 'drops-zero', 'appends', 'sorts']),
     'What it does to a declared field: overwrites (the default) any value, fills an empty one, removes it, ' +
-      'drops it when it is false, 0 or empty (drops-zero), appends to a list or map, or sorts a list.',
+      'drops it when it is false, 0 or empty (drops-zero), appends to a list or map, or sorts a list. ' +
+      'With sets, it writes the field whether or not it is declared.',
   ),
   value: optional(z.json(), 'What it writes or appends, if that is always the same. Declaring this ends the drift.'),
   onAdmission: optional(z.boolean(), 'The change is made by an admission webhook, so server-side diff hides it.'),

@@ -1,7 +1,7 @@
-import { type Schema, childOf } from '../../src/live/schemas/schema.js'
-import { KUBERNETES, tableOf } from '../../src/live/schemas/table.js'
-import { type Json, type JsonObject, type Path, isEmpty, isObject, valueAt } from '../../src/model/json.js'
-import { groupBy, memoized, once } from '../../src/system/collections.js'
+import { type Json, type JsonObject, type Path, isEmpty, isObject, valueAt } from '../model/json.js'
+import { groupBy, memoized, once } from '../system/collections.js'
+import { type Schema, childOf } from './schemas/schema.js'
+import { KUBERNETES, tableOf } from './schemas/table.js'
 
 export interface Noted {
   path: Path
@@ -38,7 +38,7 @@ interface Context {
   inMetadata?: boolean
 }
 
-const objectMeta = once(() => {
+export const objectMeta = once(() => {
   const table = tableOf(KUBERNETES)
   return childOf(table.schema('', 'ConfigMap', 'v1', table.newest), 'metadata') ?? {}
 })

@@ -1,7 +1,8 @@
-import type { Cluster } from '../../src/live/cluster.js'
-import { type Json, listAt, objectAt, stringAt, valueAt } from '../../src/model/json.js'
-import { matchesSelector } from '../../src/model/label-selector.js'
-import type { Resource } from '../../src/model/resource.js'
+import { type Json, listAt, objectAt, stringAt, valueAt } from '../model/json.js'
+import { matchesSelector } from '../model/label-selector.js'
+import type { Resource } from '../model/resource.js'
+import { type Target, sharesCluster } from '../model/target.js'
+import type { Cluster } from './cluster.js'
 
 const NAME_LABEL = 'kubernetes.io/metadata.name'
 
@@ -29,4 +30,22 @@ export function selectsNamespace(
 
 export function namespaceAssumption({ namespace }: Resource, selectorOwner: string): string {
   return `${namespace ? `namespace ${namespace}` : 'its namespace'} has the labels that ${selectorOwner} selects; declare the Namespace in this repository`
+}
+
+/** Of several causes, the one most certain to share a cluster with the object, so that a guess never hides a fact. */
+export function nearestTo<Item>(
+  resource: Resource,
+  items: readonly [Item, ...Item[]],
+  holderOf: (item: Item) => { target: Target },
+): Item {
+  return (
+    items.find((item) => holderOf(item).target === resource.target) ??
+    items.find((item) => isInClusterOf(resource.target, holderOf(item).target)) ??
+    items[0]
+  )
+}
+
+/** Whether it is a fact, and no guess, that two targets share their cluster. */
+export function isInClusterOf(target: Target, other: Target): boolean {
+  return sharesCluster(target, other).allowed.length === 1
 }

@@ -1,22 +1,29 @@
-import type { Cluster } from '../../src/live/cluster.js'
 import {
-  type Change,
-  type FieldChange,
+  type Cluster,
+  type Path,
   type Problem,
+  type Reach,
   type Remedy,
+  type Resource,
+  type Rule,
   type Statement,
+  type Target,
+  type Trace,
+  type VaryingCall,
+  type Write,
+  type WrittenField,
+  groupBy,
+  isSecret,
+  listOf,
+  memoized,
+  nameOf,
+  placeIn,
+  stablePointer,
+  toPointer,
+  unique,
   unknownValue,
-} from '../../src/model/change.js'
-import { type Trace, placeIn } from '../../src/model/document.js'
-import { type Path, valueAt } from '../../src/model/json.js'
-import { isSecret, nameOf } from '../../src/model/manifest.js'
-import { stablePointer, toPointer } from '../../src/model/path.js'
-import type { Resource } from '../../src/model/resource.js'
-import type { Reach, VaryingCall } from '../../src/model/source.js'
-import type { Target } from '../../src/model/target.js'
-import { groupBy, unique } from '../../src/system/collections.js'
-import { listOf } from '../../src/system/prose.js'
-import type { Rule } from '../rule.js'
+  valueAt,
+} from '../../src/api.js'
 import { confirmedRemedies, likelyRemedies } from './value-switches.js'
 
 /** What sets one family of calls apart. */
@@ -41,11 +48,24 @@ interface Hit {
 
 /** The part of a rule that reports a family of calls. */
 export function varyingCalls(family: Family): Pick<Rule, 'predict' | 'inspect'> {
-  const hitsIn = (cluster: Cluster, hydrated: boolean) =>
-    hitsOf(cluster, family.family).filter(({ resource }) => isHydrated(resource.target) === hydrated)
+  const hitsIn = (target: Target, cluster: Cluster) =>
+    target.sources.some(({ calls }) => calls.length > 0) ? hitsOf(cluster.resourcesOf(target), family.family) : []
+  const byTarget = new WeakMap<readonly Resource[], Map<Resource, Hit[]>>()
   return {
-    predict: (cluster) => Promise.all(hitsIn(cluster, false).map((hit) => changeOf(family, hit))),
-    inspect: (cluster) => Promise.all(hitsIn(cluster, true).map((hit) => hydratedProblem(family, hit))),
+    predict(resource, cluster) {
+      const { target, source } = resource
+      if (source.calls.length === 0 || isHydrated(target)) return []
+      const hits = memoized(byTarget, cluster.resourcesOf(target), () =>
+        groupBy(hitsIn(target, cluster), (hit) => hit.resource),
+      )
+      return Promise.all((hits.get(resource) ?? []).map((hit) => writeOf(family, hit)))
+    },
+    inspect: (cluster) =>
+      Promise.all(
+        cluster.targets
+          .filter(isHydrated)
+          .flatMap((target) => hitsIn(target, cluster).map((hit) => hydratedProblem(family, hit))),
+      ),
   }
 }
 
@@ -53,10 +73,10 @@ function isHydrated({ application }: Target): boolean {
   return application?.sources[0]?.path.includes('sourceHydrator') ?? false
 }
 
-function hitsOf({ compared }: Cluster, family: VaryingCall['family']): Hit[] {
-  const withCalls = compared.filter(({ source }) => source.calls.length > 0)
-  return [...groupBy(withCalls, ({ source }) => source)].flatMap(([source, resources]) => {
-    const byData = new Map(resources.map((resource) => [resource.manifest.data, resource]))
+function hitsOf(resources: readonly Resource[], family: VaryingCall['family']): Hit[] {
+  const withCalls = resources.filter(({ role, source }) => role === 'compared' && source.calls.length > 0)
+  return [...groupBy(withCalls, ({ source }) => source)].flatMap(([source, rendered]) => {
+    const byData = new Map(rendered.map((resource) => [resource.manifest.data, resource]))
     return source.calls
       .filter((call) => call.family === family)
       .flatMap((call) => {
@@ -152,7 +172,7 @@ async function traceWithGuards(call: VaryingCall, { manifest }: Hit['reach']): P
   return { ...trace, related: [...(trace.related ?? []), ...lookups] }
 }
 
-async function changeOf(family: Family, hit: Hit): Promise<Change> {
+async function writeOf(family: Family, hit: Hit): Promise<Write> {
   const { call, resource, reach } = hit
   const statement = await statementOf(family, hit)
   const isLost = comesAndGoes(reach.paths)
@@ -160,15 +180,14 @@ async function changeOf(family: Family, hit: Hit): Promise<Change> {
   return {
     ...statement,
     details: [...(statement.details ?? []), ...whenItShows(resource.target)],
-    resource,
-    effect: 'render-varies',
-    fields: isLost ? [] : reach.paths.map((path) => fieldChange(resource, path)),
+    stage: 'render',
+    fields: isLost ? [] : reach.paths.map((path) => earlierValue(resource, path)),
     ...(!isLost && { describe: (pointers) => family.message(nameOf(resource), listOf(pointers), call) }),
     ...(replacesSecret && { harmOnSync: 'replaces the secret value that is in use' }),
   }
 }
 
-function fieldChange({ data }: Resource, path: Path): FieldChange {
+function earlierValue({ data }: Resource, path: Path): WrittenField {
   const value = valueAt(data, ...path)
   const isReordered = Array.isArray(value) && value.length > 1
   return {

@@ -1,11 +1,16 @@
-import type { Remedy } from '../../src/model/change.js'
-import { tracePlace } from '../../src/model/document.js'
-import { type JsonObject, type Path, withValue } from '../../src/model/json.js'
-import { toPointer } from '../../src/model/path.js'
-import type { Reach, ValueSwitch } from '../../src/model/source.js'
-import { uniqueBy } from '../../src/system/collections.js'
-import { listOf } from '../../src/system/prose.js'
-import { printYaml } from '../../src/yaml/print.js'
+import {
+  type JsonObject,
+  type Path,
+  type Reach,
+  type Remedy,
+  type ValueSwitch,
+  listOf,
+  printYaml,
+  toPointer,
+  tracePlace,
+  uniqueBy,
+  withValue,
+} from '../../src/api.js'
 
 /** The best of each kind. They are a guess, so they carry no steps. */
 export function likelyRemedies(switches: readonly ValueSwitch[]): Promise<Remedy[]> {

@@ -1,0 +1,156 @@
+import { type WrittenField, isUnknownValue, unknownValue } from '../model/change.js'
+import {
+  type Json,
+  type JsonObject,
+  type Path,
+  isEmpty,
+  isObject,
+  listAt,
+  mapEntries,
+  mapItems,
+  objectAt,
+  valueAt,
+  withValue,
+  withoutPaths,
+} from '../model/json.js'
+import { isSecret } from '../model/manifest.js'
+import { holdsPlaceholder } from '../model/placeholder.js'
+import { jsonMerge, strategicMerge, withoutNulls } from './client-side-apply.js'
+import { oncePerList, throughGoType, withGoDefaults, withSchemaDefaults } from './go-types.js'
+import { type Owned, applied, updated } from './managed-fields.js'
+import { type Schema, childOf, schemaAt } from './schemas/schema.js'
+import { objectMeta, withObjectFields } from './survey.js'
+
+export const ARGO_CD_MANAGER = 'argocd-controller'
+
+export type ApplyMode = 'client-side' | 'server-side' | 'replace'
+
+/** An object as the cluster holds it. */
+export interface Live extends Owned {
+  /** What a client-side apply has left in its annotation. */
+  lastApplied?: JsonObject
+}
+
+/** What the API server knows of a kind. */
+export interface ServedKind {
+  schema: Schema
+  isBuiltIn: boolean
+  /** The status has an endpoint of its own, so none is taken from a manifest. */
+  hasStatusEndpoint: boolean
+}
+
+const NOTHING: Owned = { object: {}, managers: [] }
+
+/** Admission and storage for one object: what comes in is mutated, pruned, defaulted and respelt. */
+export class ApiServer {
+  constructor(
+    private readonly kind: ServedKind,
+    private readonly mutations: readonly WrittenField[] = [],
+  ) {}
+
+  /** One sync by Argo CD. Without `live`, the first. */
+  sync(desired: JsonObject, mode: ApplyMode, live?: Live): Live {
+    const { schema, isBuiltIn } = this.kind
+    if (mode === 'server-side') return this.#admit(applied(live ?? NOTHING, desired, ARGO_CD_MANAGER, schema), live)
+    if (mode === 'replace') return this.#admit(this.#updated(live ?? NOTHING, desired, ARGO_CD_MANAGER), live)
+    // To create, kubectl leaves the nulls out: https://github.com/kubernetes/kubernetes/pull/125646
+    const sent = !live
+      ? withoutNulls(desired)
+      : isBuiltIn
+        ? strategicMerge(live.lastApplied, desired, live.object, schema)
+        : jsonMerge(live.lastApplied, desired, live.object)
+    const stored = this.#admit(this.#updated(live ?? NOTHING, objectAt(sent), ARGO_CD_MANAGER), live)
+    return { ...stored, lastApplied: desired }
+  }
+
+  /** A controller's write. */
+  update(live: Live, fields: readonly WrittenField[], manager: string): Live {
+    const written = this.#updated(live, this.written(live.object, fields), manager)
+    // An item's index says nothing of a list that has been through admission before.
+    const again = this.mutations.filter(
+      ({ path, live: value }) => value !== undefined || typeof path.at(-1) === 'string',
+    )
+    return { ...live, managers: written.managers, object: this.#decode(this.written(written.object, again)) }
+  }
+
+  written(object: JsonObject, fields: readonly WrittenField[]): JsonObject {
+    const pathOf = ({ path }: WrittenField) => ('stringData' in object ? path : storedPath(object, path))
+    const set = fields.reduce((result, field) => {
+      const path = pathOf(field)
+      if (field.live === undefined) return result
+      return withValue(result, path, shaped(field.live, valueAt(result, ...path), schemaAt(this.kind.schema, path)))
+    }, object)
+    return withoutPaths(set, fields.filter(({ live }) => live === undefined).map(pathOf))
+  }
+
+  #updated(live: Owned, object: JsonObject, manager: string): Owned {
+    return updated(live, this.#decode(object), manager, this.kind.schema)
+  }
+
+  /** Ownership is settled before admission, so nobody owns what a webhook adds. */
+  #admit({ object, managers }: Owned, before: Live | undefined): Live {
+    const decoded = this.#decode(object)
+    const mutated = this.mutations.length > 0 ? this.#decode(this.written(decoded, this.mutations)) : decoded
+    const status = before?.object.status
+    return {
+      ...before,
+      managers,
+      object: this.kind.hasStatusEndpoint ? withValue(mutated, ['status'], status) : mutated,
+    }
+  }
+
+  #decode(object: JsonObject): JsonObject {
+    const { schema, isBuiltIn } = this.kind
+    if (!isBuiltIn) return withSchemaDefaults(pruned(object, schema), schema) as JsonObject
+    const typed = throughGoType(withStringDataFolded(object), schema) as JsonObject
+    return withClaimTypes(withGoDefaults(typed, schema))
+  }
+}
+
+/** A value that only the cluster knows still has a shape, which matters where it fills an empty map or list. */
+function shaped(value: Json, present: Json | undefined, schema: Schema | undefined): Json {
+  if (!isUnknownValue(value) || (present !== undefined && !isEmpty(present))) return value
+  if (Array.isArray(present) || schema?.type === 'array') return [value]
+  return isObject(present) || schema?.type === 'object' ? { [unknownValue('key')]: value } : value
+}
+
+/** A Secret's `stringData` is only a way to write its `data`. */
+export function storedPath(object: JsonObject, path: Path): Path {
+  return path[0] === 'stringData' && isSecret(object) ? ['data', ...path.slice(1)] : path
+}
+
+export function withStringDataFolded(object: JsonObject): JsonObject {
+  const { stringData } = object
+  if (!isObject(stringData) || !isSecret(object)) return object
+  return { ...withValue(object, ['stringData'], undefined), data: { ...objectAt(object, 'data'), ...stringData } }
+}
+
+export const CLAIM_TEMPLATES = ['spec', 'volumeClaimTemplates']
+export const CLAIM_TYPE = { apiVersion: 'v1', kind: 'PersistentVolumeClaim' }
+
+/** These come from converting a StatefulSet and not from defaulting it, so Argo CD does not know them. */
+function withClaimTypes(object: JsonObject): JsonObject {
+  const templates = object.kind === 'StatefulSet' ? listAt(object, ...CLAIM_TEMPLATES) : []
+  if (templates.every((template) => valueAt(template, 'kind') && valueAt(template, 'apiVersion'))) return object
+  return withValue(
+    object,
+    CLAIM_TEMPLATES,
+    templates.map((template) => ({ ...objectAt(template), ...CLAIM_TYPE })),
+  )
+}
+
+/** A custom resource less the fields that its CRD lacks, and the nulls that it does not allow. */
+const pruned: (value: Json, schema: Schema) => Json = oncePerList((value, given) => {
+  const schema = given.embedded ? withObjectFields(given) : given
+  if (schema === objectMeta()) return throughGoType(value, schema)
+  const { items } = schema
+  if (Array.isArray(value)) return items ? mapItems(value, (item) => pruned(item, items)) : value
+  if (!isObject(value)) return value
+  const keepsAll = schema.keepsUnknown ?? !(schema.type ?? schema.fields)
+  return mapEntries(value, (child, key) => {
+    const field = childOf(schema, key)
+    if (!field) return keepsAll || isUnknownValue(key) || holdsPlaceholder(key) ? child : undefined
+    if (child === null) return field.nullable ? null : undefined
+    return pruned(child, field)
+  })
+})
