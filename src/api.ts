@@ -12,6 +12,7 @@ export {
   type WrittenField,
   unknownValue,
 } from './model/change.js'
+export { separately } from './model/fact.js'
 
 // JSON values and paths
 export {

@@ -13,6 +13,7 @@ import {
   nameOf,
   oncePer,
   placeIn,
+  separately,
   valueAt,
 } from '../../src/api.js'
 import { type Outcome, outcomesOf } from './actions.js'
@@ -25,11 +26,13 @@ export const controllerOwnedField: Rule = {
   summary: 'Git declares a field that a known controller rewrites.',
   severity: 'error',
   predict: (resource, cluster) => [
-    ...rowsIn(cluster.config)(resource).flatMap((row) => {
-      const selection = select(resource, cluster, row)
-      return selection ? writesFor(cluster, row, selection) : []
-    }),
-    ...finalizerWrites(resource, cluster),
+    ...rowsIn(cluster.config)(resource).flatMap((row) =>
+      separately(() => {
+        const selection = select(resource, cluster, row)
+        return selection ? writesFor(cluster, row, selection) : []
+      }),
+    ),
+    ...separately(() => finalizerWrites(resource, cluster)),
   ],
 }
 

@@ -19,6 +19,7 @@ import {
   observed,
   oncePer,
   placeIn,
+  separately,
   stringAt,
   unknownValue,
   valueAt,
@@ -34,7 +35,9 @@ export const rewrittenValue: Rule = {
   summary: 'Git declares a value that an operator respells or the API server replaces.',
   severity: 'error',
   predict: (resource, cluster) => [
-    ...(mayBeDeployed(cluster) ? [...serverMetadata(resource), ...declaredStatus(resource, cluster)] : []),
+    ...(mayBeDeployed(cluster)
+      ? [...serverMetadata(resource), ...separately(() => declaredStatus(resource, cluster))]
+      : []),
     ...respellings(resource, cluster, (row) => row.how !== 'once').map(({ row, path, live, ...statement }): Write => ({
       ...statement,
       stage: row.how === 'webhook' ? 'admission' : 'controller',

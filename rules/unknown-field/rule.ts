@@ -15,6 +15,7 @@ import {
   memoized,
   observed,
   refusalOf,
+  separately,
   unique,
   valueAt,
   withKnownTypes,
@@ -31,7 +32,7 @@ export const unknownField: Rule = {
     ...sightingsIn(resource, cluster).flatMap((sighting) =>
       sighting.refusal?.severity === 'error' ? [] : dropping(sighting),
     ),
-    ...gatedFields(resource),
+    ...separately(() => gatedFields(resource)),
   ],
   check: (resource, cluster) =>
     sightingsIn(resource, cluster)

@@ -46,3 +46,9 @@ export function recordingAssumptions<Result>(work: () => Result): { result: Resu
     open.pop()
   }
 }
+
+/** For a part of a rule whose assumptions say nothing of the rest: they go to its own results alone. */
+export function separately<Result extends { assumptions?: string[] }>(work: () => readonly Result[]): Result[] {
+  const { result, assumptions } = recordingAssumptions(work)
+  return result.map((one) => ({ ...one, assumptions: [...(one.assumptions ?? []), ...assumptions] }))
+}

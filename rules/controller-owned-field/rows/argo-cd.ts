@@ -9,7 +9,6 @@ const APPLICATION = {
   group: 'argoproj.io',
   kind: 'Application',
   action: 'drops-zero',
-  managers: ['argocd-application-controller'],
   link: 'https://github.com/argoproj/argo-cd/blob/master/pkg/apis/application/v1alpha1/types.go',
 } as const
 
