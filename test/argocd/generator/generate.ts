@@ -37,7 +37,7 @@ function drawDeclared(draw, field) {
   const form = draw.key({
     value: 9,
     absent: optional && 3,
-    null: optional && 2,
+    null: optional && !field.neverNull && 2,
     zero: optional && field.zero !== undefined && 3,
     default: field.default !== undefined && 3,
     odd: field.odd && 9,

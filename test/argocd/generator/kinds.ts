@@ -52,8 +52,9 @@ const WEB = { name: 'web', image: 'web:1' }
 export const METADATA = [
   map('granular map', '/metadata/labels', { tier: 'web', team: 'red' }, { zone: 'a' }, { shared: true }),
   map('granular map', '/metadata/annotations', { note: 'a' }, { seen: 'yes' }, { shared: true }),
-  text('/metadata/labels/tier', 'web', 'edge'),
-  text('/metadata/annotations/example.com~1note', 'a', 'b'),
+  // A null here fails the whole Application, and with it every other verdict.
+  text('/metadata/labels/tier', 'web', 'edge', { neverNull: true }),
+  text('/metadata/annotations/example.com~1note', 'a', 'b', { neverNull: true }),
   list('set', '/metadata/finalizers', ['example.com/b', 'example.com/a'], 'example.com/c'),
 ]
 

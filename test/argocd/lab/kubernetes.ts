@@ -12,11 +12,11 @@ const WATCH_PATIENCE_MS = 240_000
 
 /** For what sends no event: asks until there is an answer. */
 export async function until(what, probe) {
-  const end = Date.now() + 45_000
-  for (let pause = 20; Date.now() < end; pause = Math.min(pause * 2, 500)) {
+  // Counted in tries, since one may take long on a busy machine.
+  for (let tries = 0; tries < 30; tries++) {
     const answer = await probe()
     if (answer) return answer
-    await sleep(pause)
+    await sleep(Math.min(20 * 2 ** tries, 700))
   }
   throw new Error(`gave up waiting for ${what}`)
 }

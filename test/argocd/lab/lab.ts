@@ -26,6 +26,8 @@ const PROBE = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'admissio
 
 const argoObject = (kind, name) => ({ group: 'argoproj.io', version: 'v1alpha1', kind, namespace: 'argocd', name })
 const keyOf = ({ group, kind, namespace, name }) => [group ?? '', kind, namespace ?? '', name].join('/')
+// The result of a sync gives a namespace even to an object that has none.
+const isResultOf = (resource, result) => keyOf({ namespace: result.namespace, ...resource }) === keyOf(result)
 const isDefinition = ({ kind }) => kind === 'CustomResourceDefinition'
 const inParallel = (items, work) => pLimit(8).map(items, work)
 
@@ -172,25 +174,10 @@ export class Lab {
     const namespaces = [spec.destination.namespace, ...resources.map(({ namespace }) => namespace)]
     for (const namespace of new Set(namespaces.filter(Boolean))) await this.#ensureNamespace(namespace)
 
-    const rejected = []
-    let left = status.sync.status === 'Unknown' && resources.length === 0 ? undefined : resources
-    for (let chosen; left; chosen = left) {
-      const sync = { prune, syncOptions: spec.syncPolicy?.syncOptions, resources: chosen }
-      const { phase, message, syncResult } = await this.#operate(name, sync)
-      const results = syncResult?.resources ?? []
-      this.#synced.push(...results)
-      // Admission policies learn of a new kind some seconds after it is served.
-      const settled = results.filter((result) => !result.message?.includes('There can be a delay'))
-      const failed = settled.filter((result) => result.status === 'SyncFailed')
-      rejected.push(...failed)
-      if (phase === 'Succeeded') break
-      if (failed.length === 0 && settled.length === results.length) {
-        rejected.push({ kind: 'Application', name, message })
-        break
-      }
-      left = left.filter((resource) => !settled.some((result) => keyOf(result) === keyOf(resource)))
-      if (left.length === 0) break
-    }
+    const isUnrendered = status.sync.status === 'Unknown' && resources.length === 0
+    const rejected = isUnrendered
+      ? []
+      : await this.#syncAround(name, { prune, syncOptions: spec.syncPolicy?.syncOptions }, resources)
     this.#rejected.set(name, rejected)
     const definitions = resources.filter((one) => isDefinition(one) && !this.#installed.has(one.name))
     if (definitions.length > 0) await this.#reloadSchemas(definitions)
@@ -236,7 +223,7 @@ export class Lab {
       const id = { application: name, kind: resource.kind, name: resource.name }
       const { status } = resource
       states.push({ ...id, status, live: live.get(keyOf(resource)), target, normalizedLive, predictedLive })
-      if (status !== 'OutOfSync' || rejected.some((one) => keyOf(one) === keyOf(resource))) continue
+      if (status !== 'OutOfSync' || rejected.some((result) => isResultOf(resource, result))) continue
       if (resource.requiresPruning) drift.push({ ...id, fields: [], extra: true })
       else if (!normalizedLive) drift.push({ ...id, fields: [], missing: true })
       else {
@@ -296,6 +283,25 @@ export class Lab {
 
   #watch(name, what, test) {
     return this.kubernetes.watch(argoObject('Application', name), what, test)
+  }
+
+  /** An object that fails the dry run stops the whole sync, so what has no result yet is synced again without it. */
+  async #syncAround(name, options, resources) {
+    const rejected = []
+    let left
+    await until(`the sync of ${name}`, async () => {
+      const { phase, message, syncResult } = await this.#operate(name, { ...options, resources: left })
+      const results = syncResult?.resources ?? []
+      this.#synced.push(...results)
+      // Admission policies learn of a new kind some seconds after it is served.
+      const settled = results.filter((result) => !result.message?.includes('There can be a delay'))
+      const failed = settled.filter((result) => result.status === 'SyncFailed')
+      const isBlameless = phase !== 'Succeeded' && failed.length === 0 && settled.length === results.length
+      rejected.push(...(isBlameless ? [{ kind: 'Application', name, message }] : failed))
+      left = (left ?? resources).filter((resource) => !settled.some((result) => isResultOf(resource, result)))
+      return phase === 'Succeeded' || isBlameless || left.length === 0
+    })
+    return rejected
   }
 
   async #operate(name, { resources, ...sync }) {
