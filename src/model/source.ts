@@ -1,5 +1,5 @@
 import type { Gap } from '../system/gap.js'
-import type { Document, Location, Place, Trace } from './document.js'
+import { type Document, type Location, type Place, type Trace, tracePlace } from './document.js'
 import type { JsonObject, Path } from './json.js'
 import type { Manifest } from './manifest.js'
 
@@ -11,6 +11,10 @@ export interface RenderFailure {
   /** What Argo CD would have to be set to for this not to fail, where the repository does not show it. */
   assumption?: string
   trace(): Promise<Trace>
+}
+
+export function failureAt(kind: RenderFailure['kind'], place: Place, message: string): RenderFailure {
+  return { kind, message, trace: () => tracePlace(place) }
 }
 
 /** A chart that a source pulls in, dependencies included. Known even when the chart itself cannot be had. */
@@ -78,6 +82,8 @@ export interface RenderedSource {
   spec: JsonObject
   /** Set when the source is a folder of the snapshot under test; `.` is the root. */
   directory?: string
+  /** The file or folder that `--rendered` gives in place of its render. */
+  rendered?: string
   manifests: Manifest[]
   /** Kustomize patches and merging generators whose target lies in a base that could not be had. */
   fragments: Manifest[]
@@ -93,7 +99,7 @@ export interface RenderedSource {
 }
 
 /** The part of a `RenderedSource` that a renderer produces. */
-export type Rendering = Omit<RenderedSource, 'type' | 'place' | 'spec' | 'directory'>
+export type Rendering = Omit<RenderedSource, 'type' | 'place' | 'spec' | 'directory' | 'rendered'>
 
 export function emptyRendering(): Rendering {
   return {

@@ -5,7 +5,9 @@ import type { Notice } from '../model/source.js'
 import type { Config } from '../repository/config/config.js'
 import type { Snapshot } from '../repository/snapshot.js'
 import type { Workspace } from '../repository/workspace.js'
+import type { RunResult } from '../system/process.js'
 import type { Runtime } from '../system/runtime.js'
+import { decodeText } from '../system/text.js'
 
 /** The files that a source names. */
 export interface Checkout {
@@ -31,6 +33,8 @@ export interface RenderContext {
   /** Beyond the built-in ones: both `group/version` and `group/version/Kind`, sorted. */
   apiVersions: readonly string[]
   application: {
+    /** As in reports. */
+    id?: string
     name: string
     /** As in `ARGOCD_APP_NAME`. */
     qualifiedName: string
@@ -55,8 +59,8 @@ export interface SourceRequest {
   checkout: Checkout
   /** The source's folder within the checkout; `.` is its root. */
   directory: string
-  /** Opens the source that has this `ref`; `undefined` if none has. */
-  openRef(name: string): Promise<Checkout> | undefined
+  /** Opens the source that has this `ref`; `undefined` if none has. Absent for an Application's only source. */
+  openRef?(name: string): Promise<Checkout> | undefined
   /** The `ARGOCD_APP_*` variables. */
   variables: Readonly<Record<string, string>>
   /** What a plugin pipes the renderer's output through. */
@@ -67,6 +71,12 @@ export interface Filter {
   /** Changes whenever `apply` does. */
   key: string
   apply(text: string): string
+}
+
+export function filtered(result: RunResult, filter: Filter | undefined): RunResult {
+  return filter && result.code === 0
+    ? { ...result, stdout: Buffer.from(filter.apply(decodeText(result.stdout))) }
+    : result
 }
 
 // The real commit would change every cache key on every commit, and the base of a change would never equal its head.

@@ -1,7 +1,17 @@
 import { posix } from 'node:path'
 import type { ArgoSettings } from '../model/application.js'
-import { type Document, below, tracePlace } from '../model/document.js'
-import { type JsonObject, type Path, isEmpty, isObject, mergePatch, valueAt } from '../model/json.js'
+import { type Document, type Place, below, tracePlace, valueOf } from '../model/document.js'
+import {
+  type Json,
+  type JsonObject,
+  type Path,
+  isEmpty,
+  isObject,
+  mergePatch,
+  objectAt,
+  valueAt,
+  withValue,
+} from '../model/json.js'
 import type { Rendering } from '../model/source.js'
 import { compareText } from '../system/collections.js'
 import { parseObject } from '../yaml/parse.js'
@@ -18,15 +28,33 @@ export function isEnabled({ config }: ArgoSettings, tool: 'helm' | 'kustomize' |
   return ['', 'true'].includes(config.get(`${tool}.enable`)?.value ?? '')
 }
 
-/** Argo CD's controller erases a block that holds only zero values, except `plugin: {}`, which asks for discovery. */
-export function declaredTypes(spec: JsonObject): SourceType[] {
-  return TYPES.filter((type) => isObject(spec[type]) && (type === 'plugin' || !isZero(spec[type])))
+/** The fields that `IsZero` of each block looks at, in Argo CD's pkg/apis/application/v1alpha1/types.go. */
+const TELLING_FIELDS = {
+  helm:
+    'version releaseName valueFiles parameters fileParameters values passCredentials ignoreMissingValueFiles ' +
+    'skipCrds skipTests skipSchemaValidation kubeVersion apiVersions namespace',
+  kustomize:
+    'namePrefix nameSuffix version namespace images replicas commonLabels commonAnnotations patches components ' +
+    'kubeVersion apiVersions ignoreMissingComponents',
+  directory: 'recurse include exclude jsonnet.extVars jsonnet.tlas jsonnet.libs',
 }
 
-function isZero(block: JsonObject): boolean {
-  return Object.entries(block).every(([key, value]) =>
-    key === 'jsonnet' && isObject(value) ? isZero(value) : value === false || isEmpty(value),
+/** A source as the repo server gets it. The controller erases a block of zero values, but not in `spec.sources`. */
+export function normalized(source: Place): JsonObject {
+  const spec = objectAt(valueOf(source))
+  if (source.path.at(-2) === 'sources') return spec
+  const isSet = (value: Json = null) => value !== false && !isEmpty(value)
+  const isZero = (type: string, fields: string) =>
+    !isObject(valueAt(spec, type, 'valuesObject')) &&
+    !fields.split(' ').some((field) => isSet(valueAt(spec, type, ...field.split('.'))))
+  return Object.entries(TELLING_FIELDS).reduce(
+    (kept, [type, fields]) => (isZero(type, fields) ? withValue(kept, [type], undefined) : kept),
+    spec,
   )
+}
+
+export function declaredTypes(spec: JsonObject): SourceType[] {
+  return TYPES.filter((type) => isObject(spec[type]))
 }
 
 /** `GetAppSourceType` in Argo CD's reposerver/repository/repository.go. */

@@ -1,42 +1,48 @@
-import { type Place, below } from '../model/document.js'
+import { type Place, below, placeIn, valueOf } from '../model/document.js'
 import { type JsonObject, objectAt, stringAt } from '../model/json.js'
-import { type RenderedSource, type Rendering, emptyRendering } from '../model/source.js'
+import { type Manifest, nameOf } from '../model/manifest.js'
+import { holdsPlaceholder } from '../model/placeholder.js'
+import { type RenderFailure, type RenderedSource, type Rendering, emptyRendering, failureAt } from '../model/source.js'
 import { Snapshot } from '../repository/snapshot.js'
-import { unique } from '../system/collections.js'
+import { unique, uniqueBy } from '../system/collections.js'
 import { messageOf } from '../system/errors.js'
 import { GapError } from '../system/gap.js'
 import { listOf, nearMiss } from '../system/prose.js'
+import { type Accounted, accountFor, everythingUnder } from './accounting.js'
 import { type Checkout, type RenderContext, type SourceRequest, applicationVariables } from './context.js'
 import { renderDirectory } from './directory/render.js'
-import { failureAt, refFailures, trackingFailures } from './refusals.js'
-import { type SourceType, declaredTypes, sourceType, withOverrideFiles } from './source-type.js'
+import { mayBeClaimed } from './plugin/definitions.js'
+import { readRendered, renderedPathFor } from './rendered.js'
+import { type SourceType, declaredTypes, normalized, sourceType, withOverrideFiles } from './source-type.js'
 
-const PLACEHOLDER = /\{\{|<[^<>]*>|\$[{(A-Z]/
+const isUnresolved = (text: string) => /\{\{|<[^<>]*>|\$[{(A-Z]/.test(text) || holdsPlaceholder(text)
 const NO_FILES: Checkout = { snapshot: Snapshot.of([]) }
 
 /** Renders each source of an Application. It never rejects: whatever goes wrong is a gap or a failure of its source. */
 export function renderSources(context: RenderContext, sources: Place[]): Promise<RenderedSource[]> {
+  const rendered = renderedPathFor(context)
   return Promise.all(
-    sources.map(async (place) => {
+    sources.map(async (place, index) => {
       const source: RenderedSource = { type: 'directory', place, spec: specOf(place), ...emptyRendering() }
       try {
-        await renderInto(source, context, sources)
+        if (rendered === undefined) await renderInto(source, context, sources)
+        else readRendered(source, context, index === 0 ? rendered : undefined)
       } catch (error) {
         const reason = `driftlint failed while rendering: ${messageOf(error)}`
         source.gaps.push(error instanceof GapError ? error.gap : { code: 'internal', reason })
       }
-      const marking = context.standalone ? [] : trackingFailures(source.manifests, context.settings)
+      const marking = context.standalone ? [] : trackingFailures(source.manifests, context)
       const failures = [...refFailures(place, sources), ...source.failures, ...marking]
-      return { ...source, failures, inputs: unique(source.inputs) }
+      return { ...source, failures, inputs: unique(source.inputs), gaps: uniqueBy(source.gaps, ({ reason }) => reason) }
     }),
   )
 }
 
 async function renderInto(source: RenderedSource, context: RenderContext, siblings: Place[]): Promise<void> {
-  const { place, spec } = source
+  const { place } = source
+  const spec = normalized(place)
   const chart = chartOf(spec)
-  const path = stringAt(spec, 'path')
-  if (!chart && !path) {
+  if (!chart && !stringAt(spec, 'path')) {
     if (!stringAt(spec, 'ref')) throw new GapError('no-source', 'its source has neither a path nor a chart')
     source.type = 'ref'
     return
@@ -46,7 +52,7 @@ async function renderInto(source: RenderedSource, context: RenderContext, siblin
     spec,
     checkout: NO_FILES,
     directory: '.',
-    openRef: (name) => openRef(context, siblings, name),
+    openRef: siblings.length > 1 ? (name) => openRef(context, siblings, name) : undefined,
     variables: applicationVariables(context, spec),
   }
   source.type = declaredTypes(spec)[0] ?? (chart ? 'helm' : 'directory')
@@ -59,6 +65,16 @@ async function renderInto(source: RenderedSource, context: RenderContext, siblin
       )
     : await openFolder(source, context, unopened)
   if (!opened) return
+  let rendering: Accounted | undefined
+  try {
+    rendering = await renderOpened(source, context, opened)
+  } finally {
+    if (rendering) absorb(source, accountFor(opened, { ...rendering, inputs: [...source.inputs, ...rendering.inputs] }))
+    else source.inputs.push(...everythingUnder(opened))
+  }
+}
+
+async function renderOpened(source: RenderedSource, context: RenderContext, opened: SourceRequest) {
   const request = withOverrideFiles(context, opened, source)
   source.spec = request.spec
   const declared = declaredTypes(request.spec)
@@ -66,22 +82,22 @@ async function renderInto(source: RenderedSource, context: RenderContext, siblin
     const message = `a source can have only one type, but this one sets ${listOf(declared)}`
     source.failures.push(failureAt('render', below(request.place, ...declared.slice(-1)), message))
   }
-  if (source.failures.length > 0) return
-  source.type = sourceType(context.settings, request)
-  absorb(source, await render(source.type, context, request))
+  if (source.failures.length > 0) return undefined
+  const type = sourceType(context.settings, request)
+  const byType = () => {
+    source.type = type
+    return RENDERERS[type](context, request)
+  }
+  if (declared.length > 0 || !mayBeClaimed(context)) return byType()
+  source.type = 'plugin'
+  return (await import('./plugin/render.js')).renderDiscovered(context, request, byType)
 }
 
-async function render(type: SourceType, context: RenderContext, request: SourceRequest): Promise<Rendering> {
-  switch (type) {
-    case 'directory':
-      return renderDirectory(context, request)
-    case 'helm':
-      return (await import('./helm/render.js')).renderHelm(context, request)
-    case 'kustomize':
-      return (await import('./kustomize/render.js')).renderKustomize(context, request)
-    case 'plugin':
-      return (await import('./plugin/render.js')).renderPlugin(context, request)
-  }
+const RENDERERS: Record<SourceType, (context: RenderContext, request: SourceRequest) => Promise<Accounted>> = {
+  directory: renderDirectory,
+  helm: async (context, request) => (await import('./helm/render.js')).renderHelm(context, request),
+  kustomize: async (context, request) => (await import('./kustomize/render.js')).renderKustomize(context, request),
+  plugin: async (context, request) => (await import('./plugin/render.js')).renderPlugin(context, request),
 }
 
 function specOf({ document, path }: Place): JsonObject {
@@ -110,7 +126,7 @@ function chartOf(spec: JsonObject): Chart | undefined {
 
 async function openChart(source: RenderedSource, context: RenderContext, request: SourceRequest, chart: Chart) {
   try {
-    const unresolved = [chart.repository, chart.name].find((text) => PLACEHOLDER.test(text))
+    const unresolved = [chart.repository, chart.name].find(isUnresolved)
     if (unresolved) throw new GapError('unresolved-parameters', `${unresolved} holds a placeholder`)
     const { downloadChart } = await import('../fetch/chart.js')
     const { snapshot, version } = await downloadChart(context.runtime, chart)
@@ -139,10 +155,12 @@ async function openFolder(source: RenderedSource, context: RenderContext, reques
   const directory = snapshot.resolve(path)
   if (foreign === undefined) source.directory = directory
   if (directory !== undefined && snapshot.isDirectory(directory)) return { ...request, checkout, directory }
-  if (PLACEHOLDER.test(path)) throw new GapError('unresolved-parameters', `its path ${path} holds a placeholder`)
+  if (isUnresolved(path)) throw new GapError('unresolved-parameters', `its path ${path} holds a placeholder`)
   const submodule = snapshot.submodules.find((folder) => `${directory ?? ''}/`.startsWith(`${folder}/`))
-  if (submodule)
+  if (submodule) {
+    if (foreign === undefined) source.inputs.push(submodule)
     throw new GapError('other-repository', `${path} is in the submodule ${submodule}, which is not checked out`)
+  }
   source.failures.push(failureAt('missing', below(place, 'path'), `the path ${path} ${pathFault(checkout, path)}`))
   return undefined
 }
@@ -163,7 +181,33 @@ function openRef(context: RenderContext, sources: Place[], name: string): Promis
 function absorb(source: RenderedSource, rendering: Rendering): void {
   Object.assign(source, rendering, {
     remotes: [...source.remotes, ...rendering.remotes],
-    inputs: [...source.inputs, ...rendering.inputs],
     notices: [...source.notices, ...rendering.notices],
   })
+}
+
+/** `GetRefSources` in Argo CD's util/argo/argo.go. */
+function refFailures(source: Place, siblings: Place[]): RenderFailure[] {
+  const refOf = (place: Place) => stringAt(valueOf(place), 'ref')
+  const ref = refOf(source)
+  if (!ref || siblings.length === 1) return []
+  const refuse = (fault: string) => [failureAt('render', below(source, 'ref'), `the ref ${ref} ${fault}`)]
+  if (!/^[\w-]+$/.test(ref)) return refuse('may hold only letters, digits, _ and -')
+  return siblings.find((other) => refOf(other) === ref) === source ? [] : refuse('is taken by an earlier source')
+}
+
+/** Argo CD reads the map that gets its tracking mark as strings, and fails the whole source if it cannot. */
+function trackingFailures(manifests: Manifest[], { settings }: RenderContext): RenderFailure[] {
+  const marks = settings.trackingMethod.split('+')
+  return manifests
+    .filter(({ kind, provisional }) => kind !== 'CustomResourceDefinition' && !provisional)
+    .flatMap((manifest) =>
+      marks.flatMap((mark) =>
+        Object.entries(objectAt(manifest.data, 'metadata', `${mark}s`))
+          .filter(([, value]) => value !== null && typeof value !== 'string' && !holdsPlaceholder(value))
+          .map(([key]) => {
+            const message = `the ${mark} ${key} of ${nameOf(manifest)} is not a string, so Argo CD cannot add its tracking ${mark}; put the value in quotes`
+            return failureAt('render', placeIn(manifest, 'metadata', `${mark}s`, key), message)
+          }),
+      ),
+    )
 }

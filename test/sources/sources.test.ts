@@ -220,31 +220,3 @@ describe('a directory', () => {
     expect(JSON.stringify(await manifests[1].trace(['stringData', 'password']))).not.toContain('hunter2')
   })
 })
-
-describe('a plugin', () => {
-  const shop = { 'shop/kustomization.yaml': 'resources: [../a.yaml]\n', 'a.yaml': configMap('a') }
-  const build = 'kustomize build --load-restrictor LoadRestrictionsNone'
-  const spec = (script, more) => ({ generate: { command: ['sh', '-c'], args: [script] }, ...more })
-  const manifest = (...args) => ({ kind: 'ConfigManagementPlugin', metadata: { name: 'cmp' }, spec: spec(...args) })
-  const built = ['ConfigMap/a']
-  test.each([
-    ['in a file', manifest(build), built],
-    ['in chart values', { 'argo-cd': { configs: { cmp: { plugins: { cmp: spec(`${build} .`) } } } } }, built],
-    ['in a ConfigMap', configMap('cmp', { 'plugin.yaml': JSON.stringify(manifest(`set -eu; ${build}`)) }), built],
-    ['with a talkative init', manifest(build, { init: { command: ['sh', '-c', 'echo "starting"'] } }), built],
-    ['with a working init', manifest(build, { init: { command: ['make'] } }), ['gap plugin']],
-    ['with a pipe', manifest(`${build} | envsubst`), ['gap plugin']],
-    ['for another folder', manifest(`${build} overlays/prod`), ['gap plugin']],
-    ['that is defined elsewhere', configMap('other'), ['gap plugin']],
-    [
-      'with its own options',
-      manifest('kustomize build'),
-      [
-        ...built,
-        'shop/kustomization.yaml:1 the file a.yaml is not in or below shop, which Kustomize refuses without the build option --load-restrictor LoadRestrictionsNone',
-      ],
-    ],
-  ])('%s', async (_, definition, expected) => {
-    expect(await rendered({ ...shop, 'argocd/plugin.yaml': definition }, { plugin: { name: 'cmp' } })).toEqual(expected)
-  })
-})

@@ -1,4 +1,5 @@
 import { placeIn } from '../../src/model/document.js'
+import { Fact } from '../../src/model/fact.js'
 import { directorySnapshot } from '../../src/repository/disk.js'
 import { renderSources } from '../../src/sources/sources.js'
 import { fileDocument } from '../../src/sources/trace-file.js'
@@ -21,13 +22,19 @@ export async function renderSource(files, source = {}, options = {}) {
   const root = typeof files === 'string' ? files : folderWith(files)
   const snapshot = context.snapshot ?? directorySnapshot(root)
   const config = new Map(Object.entries(argocdCm).map(([key, value]) => [key, { value }]))
+  const releases = [argoCd].flat()
   const block = fileDocument('source.yaml', printYaml({ path: 'shop', ...source }))
   const [rendered] = await renderSources(
     {
       runtime,
       snapshot,
       root,
-      settings: { version: argoCd, config, trackingMethod: 'annotation' },
+      settings: {
+        version: releases[0],
+        release: new Fact(releases, { kind: 'guess' }),
+        config,
+        trackingMethod: 'annotation',
+      },
       kubernetesVersion: '1.34.0',
       apiVersions: [],
       application: { name: 'shop', qualifiedName: 'shop', project: 'default', destinationNamespace: 'shop' },

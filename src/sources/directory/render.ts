@@ -8,16 +8,34 @@ import { isAtLeast } from '../../model/version.js'
 import type { Snapshot } from '../../repository/snapshot.js'
 import { compareText } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
+import { type Accounted, pathWithin } from '../accounting.js'
 import type { RenderContext, SourceRequest } from '../context.js'
 import { type ManifestFile, faultTracer, objectTracer, readManifestFile } from '../manifest-file.js'
 import { isEnabled } from '../source-type.js'
 import { tracedFrom } from '../trace-file.js'
 
 /** Reads a folder of plain manifests as `findManifests` in Argo CD's reposerver/repository/repository.go does. */
-export async function renderDirectory(context: RenderContext, request: SourceRequest): Promise<Rendering> {
+export async function renderDirectory(context: RenderContext, request: SourceRequest): Promise<Accounted> {
+  const { checkout, directory, spec } = request
+  const include = stringAt(spec, 'directory', 'include')
+  const exclude = stringAt(spec, 'directory', 'exclude')
+  const recurse = valueAt(spec, 'directory', 'recurse') === true
+  const ignores = (path: string) => {
+    const name = pathWithin(directory, path)
+    if (!recurse && name.includes('/')) return true
+    // A pattern that takes a star for a name takes any name.
+    if (name.endsWith('/')) return exclude !== undefined && matchesGlob(exclude, `${name}*`)
+    if (!/\.(?:yaml|yml|json|jsonnet)$/.test(name) || (exclude && matchesGlob(exclude, name))) return true
+    return Boolean(include) && !matchesGlob(include ?? '', name)
+  }
+  const files = walk(checkout.snapshot, directory, recurse).filter((file) => !ignores(file))
+  return { ...(await readFiles(context, request, files)), ignores }
+}
+
+export async function readFiles(context: RenderContext, request: SourceRequest, files: string[]): Promise<Rendering> {
   const { snapshot, foreign } = request.checkout
   const rendering = emptyRendering()
-  for (const file of selectedFiles(request)) {
+  for (const file of files) {
     if (foreign === undefined) rendering.inputs.push(file, snapshot.resolve(file) ?? file)
     try {
       await addFile(context, request, file, rendering)
@@ -29,18 +47,8 @@ export async function renderDirectory(context: RenderContext, request: SourceReq
   return rendering
 }
 
-function selectedFiles({ checkout: { snapshot }, directory, spec }: SourceRequest): string[] {
-  const include = stringAt(spec, 'directory', 'include')
-  const exclude = stringAt(spec, 'directory', 'exclude')
-  return walk(snapshot, directory, valueAt(spec, 'directory', 'recurse') === true).filter((file) => {
-    const relative = directory === '.' ? file : file.slice(directory.length + 1)
-    if (!/\.(?:yaml|yml|json|jsonnet)$/.test(file) || (exclude && matchesGlob(exclude, relative))) return false
-    return !include || matchesGlob(include, relative)
-  })
-}
-
 /** Go's `filepath.Walk`: by name within each folder, and never through a link to a folder. */
-function walk(snapshot: Snapshot, directory: string, recurse: boolean): string[] {
+export function walk(snapshot: Snapshot, directory: string, recurse: boolean): string[] {
   return snapshot
     .list(directory)
     .toSorted(compareText)
@@ -63,10 +71,11 @@ async function addFile(context: RenderContext, request: SourceRequest, link: str
   }
   if (link.endsWith('.jsonnet')) {
     if (!isEnabled(context.settings, 'jsonnet')) return
-    throw new GapError('jsonnet', `${link} is Jsonnet, which is not evaluated; pipe its output to \`driftlint -\``)
+    throw new GapError('jsonnet', `${link} is Jsonnet, which is not evaluated; give its output with --rendered`)
   }
-  const content = await readManifestFile(context.runtime, snapshot, link)
-  if (content.hasSkipMarker && isAtLeast(context.settings.version, 3, 1)) return
+  const content = await readManifestFile(context.runtime, snapshot, link, request.filter)
+  if (content.standsIn) throw new GapError('unsupported', `${link} is ${content.standsIn}`)
+  if (content.hasSkipMarker && !request.filter && isAtLeast(context.settings.version, 3, 1)) return
   if (content.encrypted) into.gaps.push({ code: 'encrypted', reason: `${link} is encrypted with SOPS` })
   if (!context.standalone && isIgnored(link, content)) return
   for (const object of content.objects) {
@@ -80,7 +89,14 @@ async function addFile(context: RenderContext, request: SourceRequest, link: str
 
 /** Argo CD passes over a YAML file whose first document is no manifest, unless the text looks like one. */
 function isIgnored(file: string, { faults: [fault], looksLikeManifest }: ManifestFile): boolean {
-  return fault !== undefined && !fault.overLimit && !fault.afterObject && !looksLikeManifest && !file.endsWith('.json')
+  return (
+    fault !== undefined &&
+    !fault.overLimit &&
+    !fault.afterObject &&
+    !fault.hasPlaceholder &&
+    !looksLikeManifest &&
+    !file.endsWith('.json')
+  )
 }
 
 function addFault(
@@ -93,6 +109,8 @@ function addFault(
   const fault = content.faults.find(({ kindless }) => !(context.standalone && kindless))
   if (!fault) return
   if (fault.overLimit) throw new GapError('limit', `${file} was not read: ${fault.message}`)
+  if (fault.hasPlaceholder)
+    throw new GapError('plugin', `${file}:${fault.line} cannot be read without the values that its plugin fills in`)
   if (context.standalone && !content.looksLikeManifest) return
   if (context.standalone && content.hasTemplateActions)
     throw new GapError(

@@ -1,11 +1,11 @@
 import { posix } from 'node:path'
 import minVersion from 'semver/ranges/min-version.js'
 import { type Document, type Place, below } from '../../model/document.js'
-import type { ChartUse } from '../../model/source.js'
+import { type ChartUse, failureAt } from '../../model/source.js'
 import { unique, uniqueBy } from '../../system/collections.js'
 import { decodeText } from '../../system/text.js'
+import { absentSubmodules, pathWithin } from '../accounting.js'
 import type { Checkout, RenderContext } from '../context.js'
-import { failureAt } from '../refusals.js'
 import { mentionsIn } from './capabilities.js'
 import { type ChartNode, chartTree, needsBuild, rangeOf, scopedValues } from './chart-tree.js'
 import { chartFile, inputsOf, loadChart, refusedRules, roleOf } from './chart.js'
@@ -49,6 +49,11 @@ export async function assembleChart(context: RenderContext, request: AssemblyReq
   // Subcharts come first, as in the precedence of their values.
   const inward = nodes.toReversed()
   const { files, inputs } = await layOut(context, inward, request.valueFiles ?? [])
+  const absent = nodes.flatMap(({ chart: each, enabled }) =>
+    each && enabled
+      ? absentSubmodules(each, (path) => each.isIgnored?.(pathWithin(each.directory, path)) ?? each !== chart)
+      : [],
+  )
   return {
     folder,
     files: new Map([...files, ...(builds ? placeholders(nodes) : [])]),
@@ -57,9 +62,9 @@ export async function assembleChart(context: RenderContext, request: AssemblyReq
     valuesHome,
     missing: missing.flatMap(({ dependency }) => dependency ?? []),
     charts: nodes.filter(({ enabled }) => enabled).map((node) => useOf(node, request)),
-    inputs,
+    inputs: [...inputs, ...absent.flatMap((each) => each.inputs)],
     gaps: uniqueBy(
-      missing.flatMap(({ gap }) => gap ?? []),
+      [...missing.flatMap(({ gap }) => gap ?? []), ...absent.flatMap(({ gaps }) => gaps)],
       ({ reason }) => reason,
     ),
     failures: nodes.flatMap(({ fault, place: line }) => (fault ? failureAt('render', line, fault) : [])),

@@ -1,4 +1,3 @@
-import { splitApiVersion } from '../../model/manifest.js'
 import { compareText, memoized, unique } from '../../system/collections.js'
 import type { Runtime } from '../../system/runtime.js'
 import type { RenderContext } from '../context.js'
@@ -7,12 +6,10 @@ import { type Tree, type TreeFile, textOf } from './trace/tree.js'
 /** What templates and values could ask of their surroundings. Whatever they cannot ask stays out of the cache key. */
 interface Mentions {
   readsFiles: boolean
-  /** `named` asks only for API versions spelt in the call, `mentioned` for any that the text holds. */
-  asks: 'named' | 'mentioned' | 'all'
-  /** The arguments of `APIVersions.Has`. */
+  /** The arguments of `APIVersions.Has` that are spelt in the call. */
   named: string[]
-  /** Whatever looks like an API group. */
-  groups: string[]
+  /** It asks in another way too, so it may ask for any. */
+  asksForAny: boolean
 }
 
 const scanned = new Map<string, Mentions>()
@@ -33,26 +30,18 @@ export function mentionsIn(runtime: Runtime, files: readonly TreeFile[]): Promis
 function mergeMentions(all: readonly Mentions[]): Mentions {
   return {
     readsFiles: all.some(({ readsFiles }) => readsFiles),
-    asks: (['all', 'mentioned'] as const).find((level) => all.some(({ asks }) => asks === level)) ?? 'named',
     named: unique(all.flatMap(({ named }) => named)),
-    groups: unique(all.flatMap(({ groups }) => groups)),
+    asksForAny: all.some(({ asksForAny }) => asksForAny),
   }
 }
 
 function scan(text: string): Mentions {
-  const uses = [...text.matchAll(/\.APIVersions\b(\.Has\b(?: +\\?["`]([^"`\\]*))?)?/g)]
-  const groups = text.matchAll(
-    /(?<![\w.-])([a-z][a-z\d.-]{0,252})\/(?:v\d|%)|"((?:[a-z\d-]{1,63}\.){1,6}[a-z]{1,63})\/?"/g,
-  )
+  const uses = [...text.matchAll(/\.APIVersions\b(?:\.Has +\\?["`]([^"`\\]*))?/g)]
+  const printsAll = /\bto(?:Json|Yaml) +\$?\.Capabilities(?!\.)|\.Capabilities *\| *to/.test(text)
   return {
     readsFiles: /\bFiles\b/.test(text),
-    asks: uses.some(([, has]) => !has)
-      ? 'all'
-      : uses.some(([, , named]) => named === undefined)
-        ? 'mentioned'
-        : 'named',
-    named: uses.flatMap(([, , named]) => named ?? []),
-    groups: unique([...groups].map(([, versioned, quoted]) => versioned ?? quoted ?? '')),
+    named: uses.flatMap(([, named]) => named ?? []),
+    asksForAny: printsAll || uses.some(([, named]) => named === undefined),
   }
 }
 
@@ -116,17 +105,12 @@ function builtInApiVersions(kubernetesVersion: string): string[] {
  * keeps the cache key the same while discovery finds more CRDs.
  */
 export async function askedApiVersions(context: RenderContext, files: Tree): Promise<string[]> {
-  const withRole = (role: string) =>
-    mentionsIn(
-      context.runtime,
-      [...files.values()].filter((file) => file.role === role),
-    )
-  const { asks, named, groups } = mergeMentions(await Promise.all(['template', 'values', 'text'].map(withRole)))
-  if (asks === 'named' && named.length === 0) return []
-  const mentioned = new Set(asks === 'named' ? [] : ['', ...groups])
-  const isAsked = (entry: string) =>
-    asks === 'all' || named.includes(entry) || mentioned.has(splitApiVersion(entry.replace(/\/[A-Z]\w*$/, '')).group)
-  return unique([...builtInApiVersions(context.kubernetesVersion), ...context.apiVersions])
-    .filter(isAsked)
-    .sort(compareText)
+  const executable = [...files.values()].filter(({ role }) => role)
+  const { named, asksForAny } = await mentionsIn(context.runtime, executable)
+  if (!asksForAny && named.length === 0) return []
+  return servedApiVersions(context).filter((entry) => asksForAny || named.includes(entry))
+}
+
+export function servedApiVersions({ kubernetesVersion, apiVersions }: RenderContext): string[] {
+  return unique([...builtInApiVersions(kubernetesVersion), ...apiVersions]).sort(compareText)
 }

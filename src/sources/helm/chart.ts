@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import type { Place } from '../../model/document.js'
-import { type Json, type JsonObject, listAt, stringsAt, valueAt } from '../../model/json.js'
 import { pathGlob } from '../../model/glob.js'
+import { type Json, type JsonObject, listAt, stringsAt, valueAt } from '../../model/json.js'
 import type { Snapshot } from '../../repository/snapshot.js'
 import { groupBy, memoized } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
@@ -9,6 +9,7 @@ import { LIMITS } from '../../system/limits.js'
 import type { Runtime } from '../../system/runtime.js'
 import { splitLines } from '../../system/text.js'
 import { parseObject } from '../../yaml/parse.js'
+import { pathWithin } from '../accounting.js'
 import type { Checkout } from '../context.js'
 import { type Origin, type TreeFile, textOf } from './trace/tree.js'
 
@@ -39,7 +40,7 @@ export interface Chart {
   subcharts: Chart[]
   /** For a packed chart, its archive in the parent's checkout. */
   archive?: string
-  /** Whether its .helmignore hides a path from Helm. */
+  /** Whether its .helmignore hides a path from Helm. A folder's path ends in a slash. */
   isIgnored?: (path: string) => boolean
 }
 
@@ -57,7 +58,7 @@ export function loadChart(runtime: Runtime, checkout: Checkout, directory: strin
     const isIgnored = helmIgnore(snapshot.isFile(rules) ? snapshot.text(rules) : '')
     const files = snapshot
       .filesReachedFrom(directory)
-      .map((file) => (directory === '.' ? file : file.slice(directory.length + 1)))
+      .map((file) => pathWithin(directory, file))
       .filter((file) => file === '.helmignore' || !isIgnored(file))
     return { ...(await readChart(runtime, checkout, directory, files, 0)), isIgnored }
   })
@@ -167,7 +168,7 @@ function helmIgnore(text: string): (path: string) => boolean {
     rules.some(({ negated, onlyFolders, matches }) => negated !== ((isFolder || !onlyFolders) && matches(path)))
   const isIgnored = (path: string, isFolder: boolean): boolean =>
     path !== '.' && (ignores(path, isFolder) || isIgnored(posix.dirname(path), true))
-  return (path) => isIgnored(path, false)
+  return (path) => isIgnored(path.replace(/\/$/, ''), path.endsWith('/'))
 }
 
 /** The file as Helm gets it: with only the rules that Helm refuses, since the others have been applied. */

@@ -1,8 +1,11 @@
+import type { Tool } from '../../fetch/tools/installed.js'
 import { type Place, type Trace, tracePlace } from '../../model/document.js'
 import type { RenderFailure } from '../../model/source.js'
+import { isAtLeast } from '../../model/version.js'
 import type { Gap } from '../../system/gap.js'
 import { splitLines } from '../../system/text.js'
 import type { RenderContext } from '../context.js'
+import { doubtByRelease } from '../tool-releases.js'
 import { includeGraph } from './trace/includes.js'
 import { influencesOn } from './trace/influences.js'
 import { traceSpan } from './trace/origin.js'
@@ -11,24 +14,48 @@ import { type ErrorPlace, type TreeJob, isSyntaxError, placesIn, settingOf, text
 
 const LONGEST_MESSAGE = 1000
 
-/** An error of Helm as a failure that Argo CD would meet too, or as a gap where the cause may be ours. `doubt` is a further reason to think so. */
-export function explainFailure(
-  context: RenderContext,
-  job: TreeJob,
-  error: string,
-  place: Place,
-  doubt?: string,
-): { failures: RenderFailure[]; gaps: Gap[] } {
+interface HelmError {
+  job: TreeJob
+  helm: Tool
+  error: string
+  /** The line that pulls the chart in. */
+  place: Place
+  /** A reason to think that the cause is ours. */
+  doubt?: string
+}
+
+/** An error of Helm as a failure that Argo CD would meet too, or as a gap where the cause may be ours. */
+export function explainFailure(context: RenderContext, failed: HelmError): { failures: RenderFailure[]; gaps: Gap[] } {
+  const { job, helm, error, place, doubt } = failed
   const message = messageOf(job, error)
-  const ours = doubt ?? doubtAbout(context, job, error)
+  const { reason, assumption } = doubtByRelease(context.settings, 'helm', helm, (bundled, argoCd) =>
+    mayPassUnder(bundled, argoCd, failed),
+  )
+  const ours = doubt ?? reason ?? doubtAbout(context, job, error)
   if (ours) return { failures: [], gaps: [{ code: 'render-failed', reason: `${message} (${ours})` }] }
   const trace = async () => (await traceError(job, error)) ?? tracePlace(place)
-  return { failures: [{ kind: 'render', message, trace }], gaps: [] }
+  return { failures: [{ kind: 'render', message, assumption, trace }], gaps: [] }
+}
+
+/** Helm's releases differ in their functions and flags, in how strict they are with charts, and in what a null does. */
+function mayPassUnder(bundled: string, argoCd: string, { job, helm, error }: HelmError): boolean {
+  const [chart] = job.charts
+  const isHelm2Chart = !/^apiVersion: *["']?v2/m.test(textOf(job.files.get(`${chart?.folder ?? ''}/Chart.yaml`)))
+  if (isHelm2Chart && !isAtLeast(argoCd, 2, 4)) return !isSyntaxError(error)
+  const isNewer = !isAtLeast(helm.version, parseInt(bundled), Number(bundled.split('.')[1]))
+  if (isNewer && /function "(?:mustTo|mustFrom|to|from)\w+" not defined|unknown flag/.test(error)) return true
+  if (
+    !isAtLeast(bundled, 3, 19) &&
+    /metaschema|validation: (?:more than one|dependenc|chart\.metadata\.\w+ ".*" is invalid)/.test(error)
+  )
+    return true
+  const hasNull = chart?.layers.some(({ document }) => JSON.stringify(document.data).includes('":null')) ?? false
+  const treatsNullAlike = parseInt(bundled) === parseInt(helm.version) && isAtLeast(bundled, 3, 13)
+  return hasNull && !treatsNullAlike && /nil pointer|invalid value|wrong type|schema/.test(error)
 }
 
 function messageOf({ files }: TreeJob, error: string): string {
   const message = error
-
     .replace(/^Error: |\s*Use --debug flag to render out invalid YAML/g, '')
     .replace(/\bvalues\/\d+\.yaml/g, (path) => {
       const origin = files.get(path)?.origin

@@ -1,39 +1,81 @@
-import { posix } from 'node:path'
+import fs from 'node:fs'
+import { join, posix } from 'node:path'
 import { findTool, helmMajorFor } from '../../fetch/tools/find.js'
+import type { Tool } from '../../fetch/tools/installed.js'
 import { type Place, below, placeIn } from '../../model/document.js'
-import { stringAt } from '../../model/json.js'
+import { objectAt, stringAt, stringsAt } from '../../model/json.js'
 import { type Manifest, toManifest } from '../../model/manifest.js'
-import { type ChartUse, type Rendering, emptyRendering } from '../../model/source.js'
+import { type ChartUse, type Rendering, emptyRendering, failureAt } from '../../model/source.js'
 import { isAtLeast } from '../../model/version.js'
 import { GapError } from '../../system/gap.js'
-import type { RenderContext, SourceRequest } from '../context.js'
-import { failureAt } from '../refusals.js'
+import { type Accounted, pathWithin } from '../accounting.js'
+import { type RenderContext, type SourceRequest, filtered } from '../context.js'
+import { runRenderer } from '../run-renderer.js'
 import { assembleChart } from './assemble.js'
-import { checkoutFile, textAt } from './chart.js'
-import { templateJob } from './command.js'
+import { askedApiVersions } from './capabilities.js'
+import { checkoutFile, loadChart, roleOf, textAt } from './chart.js'
 import { explainFailure } from './failure.js'
 import { documentOf } from './trace/origin.js'
 import { renderTree } from './trace/render-tree.js'
-import { type Assembly, type TreeJob, isSyntaxError } from './trace/tree.js'
-import { type SourceValues, readValues } from './values.js'
+import { type Assembly, type TreeJob, isSyntaxError, writtenFile } from './trace/tree.js'
+import { type SourceValues, type ValuesFlag, escapeValue, readValues, toAssignments } from './values.js'
+
+/** One call of `helm template`, by Argo CD or by a plugin. */
+export interface TemplateCall {
+  release: string
+  values: SourceValues
+  /** Each value is joined to its flag, so none can be one. */
+  flags: string[]
+  /** Helm is told the API versions that the cluster serves. */
+  knowsCluster: boolean
+  /** What has to hold of values that are not at hand. */
+  provisional?: string
+}
 
 /** Renders a Helm source as Argo CD does. The charts that it uses are listed even where nothing can be rendered. */
-export async function renderHelm(context: RenderContext, request: SourceRequest): Promise<Rendering> {
+export async function renderHelm(context: RenderContext, request: SourceRequest): Promise<Accounted> {
   const values = await readValues(context, request)
-  const rendering = {
+  values.failures.push(...versionFault(context, request))
+  const options = objectAt(request.spec, 'helm')
+  const namespace = stringAt(options, 'namespace') || context.application.destinationNamespace
+  const version = textAt(options, 'kubeVersion') || context.kubernetesVersion
+  const apiVersions = stringsAt(options, 'apiVersions')
+  // argo-cd util/helm/cmd.go
+  const flags = [
+    ...(namespace ? [`--namespace=${namespace}`] : []),
+    `--kube-version=${(isAtLeast(context.settings.version, 3, 1) && /(?<!\d)\d+(?:\.\d+)+/.exec(version)?.[0]) || version}`,
+    ...apiVersions.map((entry) => `--api-versions=${entry}`),
+    ...(options.skipCrds === true ? [] : ['--include-crds']),
+    ...(options.skipSchemaValidation === true ? ['--skip-schema-validation'] : []),
+    ...(options.skipTests === true ? ['--skip-tests'] : []),
+  ]
+  const release = stringAt(options, 'releaseName') || context.application.name
+  return renderChart(context, request, { release, values, flags, knowsCluster: apiVersions.length === 0 })
+}
+
+/** Renders the chart in the request's folder. */
+export async function renderChart(context: RenderContext, request: SourceRequest, call: TemplateCall) {
+  const { checkout, directory } = request
+  const { values } = call
+  const rendering: Accounted = {
     ...emptyRendering(),
     inputs: values.inputs,
     gaps: [...values.gaps],
     failures: [...values.failures],
+    ignores: () => false,
   }
-  if (!request.checkout.snapshot.isFile(posix.join(request.directory, 'Chart.yaml'))) {
-    const message = `the source has Helm settings, but ${request.directory} holds no Chart.yaml`
+  if (!checkout.snapshot.isFile(posix.join(directory, 'Chart.yaml'))) {
+    const message = `the source has Helm settings, but ${directory} holds no Chart.yaml`
     return { ...rendering, failures: [failureAt('render', chartLine(request), message)] }
   }
   try {
+    const { isIgnored } = await loadChart(context.runtime, checkout, directory)
+    // Of the other files, those that a template could read or a dependency could use are among the inputs.
+    const isSpare = (name: string) => !name.endsWith('/') && (roleOf(name) === 'text' || name.startsWith('charts/'))
+    rendering.ignores = (path) => [isSpare, isIgnored].some((test) => test?.(pathWithin(directory, path)))
     const chart = await assembleChart(context, {
-      checkout: request.checkout,
-      directory: request.directory,
+      checkout,
+      directory,
       place: chartLine(request),
       folder: 'chart',
       values: values.layers,
@@ -45,8 +87,8 @@ export async function renderHelm(context: RenderContext, request: SourceRequest)
     rendering.charts = chart.charts
     rendering.inputs.push(...chart.inputs)
     rendering.gaps.push(...chart.gaps)
-    rendering.failures.push(...chart.failures, ...versionFault(context, request))
-    if (rendering.failures.length === 0) await runHelm(context, request, chart, values, rendering)
+    rendering.failures.push(...chart.failures)
+    if (rendering.failures.length === 0) await runHelm(context, request, chart, call, rendering)
   } catch (error) {
     if (!(error instanceof GapError)) throw error
     rendering.gaps.push(error.gap)
@@ -85,7 +127,9 @@ function valuesHome({ checkout, directory, place }: SourceRequest, { home }: Sou
 /** `helm.version` picks no program, but Argo CD refuses one that it does not know. */
 function versionFault({ settings }: RenderContext, { spec, place }: SourceRequest): Rendering['failures'] {
   const version = stringAt(spec, 'helm', 'version')
-  if (!version || version === 'v3' || (version === 'v4' && isAtLeast(settings.version, 3, 5))) return []
+  const isKnownTo = (argoCd: string) =>
+    version === 'v3' || (version === 'v4' && isAtLeast(argoCd, 3, 5)) || (version === 'v2' && !isAtLeast(argoCd, 2, 4))
+  if (!version || settings.release.allowed.some(isKnownTo)) return []
   const message = `Argo CD ${settings.version} does not support helm.version ${version}`
   return [failureAt('render', below(place, 'helm', 'version'), message)]
 }
@@ -94,44 +138,67 @@ async function runHelm(
   context: RenderContext,
   request: SourceRequest,
   chart: Assembly,
-  values: SourceValues,
+  call: TemplateCall,
   rendering: Rendering,
 ) {
+  const { values } = call
   context.beforeRender?.([...chart.files.values(), ...values.files.values()])
-  const major = helmMajorFor(context.settings.version)
-  const helm = await findTool(context.runtime, 'helm', major)
-  const job = await templateJob(context, request, helm, chart, values)
-  const isIncomplete = values.gaps.length > 0
-  const { manifests, calls, gaps, error } = await renderTree(context.runtime, isIncomplete ? provisionally(job) : job)
+  const helm = await findTool(context.runtime, 'helm', helmMajorFor(context.settings.version))
+  const provisional = values.gaps.length > 0 ? 'the values that could not be read do not change it' : call.provisional
+  const job: TreeJob = {
+    ...(await templateJob(context, request, helm, chart, call)),
+    ...(provisional && { adopt: (object, trace): Manifest => ({ ...toManifest(object, trace), provisional }) }),
+  }
+  const { manifests, calls, gaps, error } = await renderTree(context.runtime, job)
   Object.assign(rendering, { manifests, calls })
   rendering.gaps.push(...gaps)
   if (error === undefined) return
-
-  const doubts = [
-    isIncomplete && !isSyntaxError(error) && 'a value file is missing, which may be the cause',
-    parseInt(helm.version) !== major &&
-      mayDifferByMajor(error, chart) &&
-      `this is Helm ${helm.version}, and Argo CD ${context.settings.version} runs Helm ${major}`,
-  ]
-  const explained = explainFailure(
-    context,
-    job,
-    error,
-    chartLine(request),
-    doubts.find((doubt) => doubt !== false),
-  )
+  const doubt =
+    provisional && !isSyntaxError(error) ? 'some of its values are missing, which may be the cause' : undefined
+  const explained = explainFailure(context, { job, helm, error, place: chartLine(request), doubt })
   rendering.failures.push(...explained.failures)
   rendering.gaps.push(...explained.gaps)
 }
 
-/** Helm 3 and 4 differ in their functions and flags, and in what becomes of a null among the values. */
-function mayDifferByMajor(error: string, { layers }: Assembly): boolean {
-  if (/function "(?:mustTo|mustFrom|to|from)\w+" not defined|unknown flag/.test(error)) return true
-  const hasNull = layers.some(({ document }) => JSON.stringify(document.data).includes('":null'))
-  return hasNull && /nil pointer|invalid value|wrong type|schema/.test(error)
+/** Holds values that are tried out on top of the source's own. */
+const TRIAL = 'values/trial'
+
+async function templateJob(
+  context: RenderContext,
+  { filter }: SourceRequest,
+  helm: Tool,
+  chart: Assembly,
+  { release, values, flags, knowsCluster }: TemplateCall,
+): Promise<TreeJob> {
+  const files = new Map([...chart.files, ...values.files, [TRIAL, writtenFile('')]])
+  // Helm evaluates the name as a template, with functions that reach the network.
+  if (release.includes('{{'))
+    throw new GapError('unresolved-parameters', `its release name ${release} holds a placeholder`)
+  const apiVersions = knowsCluster ? await askedApiVersions(context, files) : []
+  const args = [
+    ...['template', `./${chart.folder}`, `--name-template=${release}`],
+    ...flags,
+    ...apiVersions.map((entry) => `--api-versions=${entry}`),
+  ]
+  return {
+    key: [helm.version, args, values.flags, filter?.key],
+    files,
+    charts: [chart],
+    run: async (scratch) =>
+      filtered(await runRenderer(helm.path, [...args, ...valueArguments(scratch, values.flags)], { scratch }), filter),
+    withValues: (_, trial) => [[TRIAL, toAssignments(trial)]],
+  }
 }
 
-function provisionally(job: TreeJob): TreeJob {
-  const provisional = 'the values that could not be read do not change it'
-  return { ...job, adopt: (object, trace): Manifest => ({ ...toManifest(object, trace), provisional }) }
+/** Parameters are read back from the scratch folder, where the calls in them may have been rewritten. */
+function valueArguments(scratch: string, flags: readonly ValuesFlag[]): string[] {
+  const read = (file: string) => fs.readFileSync(join(scratch, file), 'utf8')
+  const trial = read(TRIAL)
+  return [
+    ...flags.map(({ flag, name = '', file }) => {
+      if (flag === '--values') return `${flag}=${file}`
+      return `${flag}=${name}=${flag === '--set-file' ? file : escapeValue(read(file))}`
+    }),
+    ...(trial ? [`--set=${trial}`] : []),
+  ]
 }

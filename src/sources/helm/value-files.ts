@@ -1,12 +1,12 @@
 import { posix } from 'node:path'
 import type { Place } from '../../model/document.js'
 import { pathGlob } from '../../model/glob.js'
-import type { RenderFailure } from '../../model/source.js'
+import { holdsPlaceholder } from '../../model/placeholder.js'
+import { type RenderFailure, failureAt } from '../../model/source.js'
 import { Snapshot } from '../../repository/snapshot.js'
 import { GapError } from '../../system/gap.js'
 import { nearMiss } from '../../system/prose.js'
 import { type Checkout, type RenderContext, type SourceRequest, substitute } from '../context.js'
-import { failureAt } from '../refusals.js'
 
 export interface ValueFile {
   checkout: Checkout
@@ -40,8 +40,8 @@ export async function resolveEntry(
   globs: boolean,
 ): Promise<ValueFile[]> {
   const [, ref, below = ''] = /^\$([\w-]+)(?:\/|$)(.*)/s.exec(entry) ?? []
-  const referenced = ref === undefined ? undefined : request.openRef(ref)
-  if (ref !== undefined && !referenced && request.place.path.includes('sources')) {
+  const referenced = ref === undefined ? undefined : request.openRef?.(ref)
+  if (ref !== undefined && !referenced && request.openRef) {
     throw new EntryError(place, `${entry} refers to a source with ref: ${ref}, and there is none`)
   }
   const path = substitute(referenced ? `/${below}` : entry, request.variables)
@@ -74,7 +74,7 @@ function absence({ snapshot, foreign }: Checkout, file: string, place: Place): E
   if (snapshot.submodules.some((folder) => file.startsWith(`${folder}/`))) {
     return new GapError('other-repository', `${file} is in a submodule that is not checked out`)
   }
-  if (/\{\{|<[^<>]*>/.test(file))
+  if (/\{\{|<[^<>]*>/.test(file) || holdsPlaceholder(file))
     return new GapError('unresolved-parameters', `the value file ${file} holds a placeholder`)
   const likely = nearMiss(posix.basename(file), snapshot.list(posix.dirname(file)))
   const hint = likely ? ` (the nearest is ${likely})` : ''

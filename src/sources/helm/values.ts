@@ -41,28 +41,56 @@ export interface SourceValues {
   failures: RenderFailure[]
 }
 
+export function noValues(): SourceValues {
+  return { flags: [], files: new Map(), layers: [], parameters: [], inputs: [], gaps: [], failures: [] }
+}
+
 export async function readValues(context: RenderContext, request: SourceRequest): Promise<SourceValues> {
-  const values: SourceValues = {
-    flags: [],
-    files: new Map(),
-    layers: [],
-    parameters: [],
-    inputs: [],
-    gaps: [],
-    failures: [],
-  }
-  for (const { checkout, file, place } of await valueFilesOf(context, request, values)) {
-    const content = checkoutFile(checkout, file, place, 'values')
-    const document = documentOf(content)
-    addFlag(values, { flag: '--values' }, content)
-    values.layers.push(document)
-    values.inputs.push(...inputsOf(checkout, file))
-    if (checkout.foreign === undefined) values.home = placeIn(document)
-  }
+  const values = noValues()
+  for (const file of await valueFilesOf(context, request, values)) addValueFile(values, file)
   addInlineValues(request, values)
   addParameters(request, values)
   await addFileParameters(context, request, values)
   return values
+}
+
+export function addValueFile(values: SourceValues, { checkout, file, place }: ValueFile): void {
+  const content = checkoutFile(checkout, file, place, 'values')
+  const document = documentOf(content)
+  addFlag(values, { flag: '--values' }, content)
+  values.layers.push(document)
+  values.inputs.push(...inputsOf(checkout, file))
+  if (checkout.foreign === undefined) values.home = placeIn(document)
+}
+
+/** Values that the field at `place` holds. */
+export function addValuesText(values: SourceValues, text: string, place: Place): void {
+  const content = { ...writtenFile(text), role: 'values' as const, origin: { place } }
+  addFlag(values, { flag: '--values' }, content)
+  values.layers.push(documentOf(content))
+  values.home = place
+}
+
+export interface Parameter {
+  name: string
+  text: string
+  forceString: boolean
+  /** The entry whose `value` holds the text. */
+  place: Place
+}
+
+export function addParameter(values: SourceValues, { name, text, forceString, place }: Parameter): void {
+  const content: TreeFile = { ...writtenFile(text), role: 'text', origin: { place: below(place, 'value') } }
+  addFlag(values, { flag: forceString ? '--set-string' : '--set', name }, content)
+  values.parameters.push(parameterLayer(place, name, text, forceString))
+}
+
+/** Helm's `--set a=1,b={x,y}`: a comma parts two settings, unless it is escaped or within a list. */
+export function settingsIn(flag: string): { name: string; text: string }[] {
+  return [...flag.matchAll(/((?:\\.|[^=,\\])+)=((?:\\.|\{[^}]*\}|[^,])*)/g)].map(([, name = '', text = '']) => ({
+    name,
+    text,
+  }))
 }
 
 function addFlag(values: SourceValues, flag: Omit<ValuesFlag, 'file'>, content: TreeFile): void {
@@ -118,11 +146,7 @@ function addInlineValues({ spec, place: source }: SourceRequest, values: SourceV
   const { valuesObject, values: written } = objectAt(spec, 'helm')
   const text = isObject(valuesObject) ? printYaml(valuesObject) : typeof written === 'string' ? written : ''
   const place = below(source, 'helm', isObject(valuesObject) ? 'valuesObject' : 'values')
-  if (text === '') return
-  const content = { ...writtenFile(text), role: 'values' as const, origin: { place } }
-  addFlag(values, { flag: '--values' }, content)
-  values.layers.push(documentOf(content))
-  values.home = place
+  if (text !== '') addValuesText(values, text, place)
 }
 
 function addParameters({ spec, place: source, variables }: SourceRequest, values: SourceValues): void {
@@ -134,11 +158,7 @@ function addParameters({ spec, place: source, variables }: SourceRequest, values
   }))
   for (const forceString of [false, true]) {
     const byName = new Map(all.filter((one) => one.forceString === forceString).map((one) => [one.name, one]))
-    for (const { name, text, place } of byName.values()) {
-      const content: TreeFile = { ...writtenFile(text), role: 'text', origin: { place: below(place, 'value') } }
-      addFlag(values, { flag: forceString ? '--set-string' : '--set', name }, content)
-      values.parameters.push(parameterLayer(place, name, text, forceString))
-    }
+    for (const parameter of byName.values()) addParameter(values, parameter)
   }
 }
 

@@ -3,7 +3,6 @@ import { stringAt } from '../../model/json.js'
 import type { RenderFailure } from '../../model/source.js'
 import { isAtLeast } from '../../model/version.js'
 import type { RenderContext, SourceRequest } from '../context.js'
-import { pluginsIn } from '../plugin/definitions.js'
 
 const PERMISSIONS = {
   helm: { flag: '--enable-helm', pattern: /(?:^| )--enable-helm(?:=true)?(?: |$)/ },
@@ -17,21 +16,20 @@ const PERMISSIONS = {
 export interface BuildOptions {
   text: string
   /** What is assumed of options that the repository does not show. */
-  assumption?(): string | undefined
+  assumption?: string
   /** Argo CD tells Helm the cluster's version and APIs; a plugin does not. */
   knowsCluster: boolean
 }
 
-export function instanceOptions({ settings, snapshot }: RenderContext, { spec }: SourceRequest): BuildOptions {
+export function instanceOptions({ settings }: RenderContext, { spec }: SourceRequest): BuildOptions {
   const version = stringAt(spec, 'kustomize', 'version')
   const key = `kustomize.buildOptions${version && !isAtLeast(settings.version, 3, 2) ? `.${version}` : ''}`
   const text = settings.config.get(key)?.value
-  const assumption = () => {
-    if (text === undefined) return `${key} is not set in argocd-cm`
-    const claimant = pluginsIn(snapshot).find(({ discovers }) => discovers)
-    return claimant && `the plugin ${claimant.name} does not claim this folder`
+  return {
+    text: text ?? '',
+    assumption: text === undefined ? `${key} is not set in argocd-cm` : undefined,
+    knowsCluster: true,
   }
-  return { text: text ?? '', assumption, knowsCluster: true }
 }
 
 const normalized = ({ text }: BuildOptions) => text.trim().split(/\s+/).join(' ')
@@ -54,7 +52,7 @@ export function permissionFailure(
   const { flag, pattern } = PERMISSIONS[permission]
   if (pattern.test(normalized(options))) return undefined
   const message = `${fault}, which Kustomize refuses without the build option ${flag}`
-  return { kind: 'render', message, assumption: options.assumption?.(), trace: () => tracePlace(place) }
+  return { kind: 'render', message, assumption: options.assumption, trace: () => tracePlace(place) }
 }
 
 /** `kustomize.version` must name a program that argocd-cm registers. */

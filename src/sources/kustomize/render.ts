@@ -2,12 +2,13 @@ import { findTool } from '../../fetch/tools/find.js'
 import { below } from '../../model/document.js'
 import { stringAt } from '../../model/json.js'
 import { nameOf } from '../../model/manifest.js'
-import { type Rendering, emptyRendering } from '../../model/source.js'
+import { emptyRendering } from '../../model/source.js'
 import { isAtLeast } from '../../model/version.js'
-import { uniqueBy } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
+import type { Accounted } from '../accounting.js'
 import type { RenderContext, SourceRequest } from '../context.js'
 import { isEncrypted } from '../manifest-file.js'
+import { doubtByRelease } from '../tool-releases.js'
 import { adopter } from './build/adopt.js'
 import { type Built, build } from './build/build.js'
 import { isFaultOfText, isFaultOfTool, messageFor, traceError } from './build/failure.js'
@@ -24,7 +25,7 @@ export async function renderKustomize(
   context: RenderContext,
   request: SourceRequest,
   options: BuildOptions = instanceOptions(context, request),
-): Promise<Rendering> {
+): Promise<Accounted> {
   const rendering = emptyRendering()
   const loading = new Loading(context, request, options, rendering)
   const unregistered = versionFailure(context, request)
@@ -36,7 +37,8 @@ export async function renderKustomize(
   } catch (error) {
     if (!loading.record(error)) throw error
   }
-  return { ...rendering, gaps: uniqueBy(rendering.gaps, ({ reason }) => reason) }
+  // Kustomize reads only what a kustomization names.
+  return { ...rendering, ignores: () => true }
 }
 
 async function buildInto(loading: Loading, root: Layer): Promise<void> {
@@ -64,20 +66,36 @@ async function addFailure(loading: Loading, root: Layer, error: string, isPartia
   const message = messageFor(error, root)
   if (isPartial && !isFaultOfText(error))
     throw new GapError('render-failed', `it does not build without the missing parts (${message})`)
-  const { version } = await findTool(runtime, 'kustomize')
+  const kustomize = await findTool(runtime, 'kustomize')
+  const { version } = kustomize
   if (!isAtLeast(version, 5, 2) || isFaultOfTool(error))
     throw new GapError(
       'tool-missing',
       `${message} (Kustomize ${version} may be too old; name a newer one with --kustomize)`,
     )
+  const doubt = doubtByRelease(loading.context.settings, 'kustomize', kustomize, (bundled) => !failsToo(bundled, error))
+  if (doubt.reason) throw new GapError('render-failed', `${message} (${doubt.reason})`)
   const wanted = stringAt(loading.request.spec, 'kustomize', 'version')
-  const assumption = wanted ? `Kustomize ${wanted}, which this source asks for, refuses it too` : undefined
+  const assumption = wanted ? `Kustomize ${wanted}, which this source asks for, refuses it too` : doubt.assumption
   loading.rendering.failures.push({
     kind: 'render',
     message,
     assumption,
     trace: () => traceError(runtime, error, root),
   })
+}
+
+/** Faults that every release refuses, each with the first major that does. Others come and go with releases. */
+const LASTING_FAULTS: [RegExp, number][] = [
+  [/already registered id|missing (?:kind|metadata\.name|Resource metadata)|cannot merge or replace/, 3],
+  [/no (?:resource )?matches (?:for|strategic merge patch)|failed to find unique target|does not match a config/, 3],
+  [/operation does not apply|(?:remove|replace) nonexistent key|doc is missing (?:path|key)/, 3],
+  [/MalformedYAMLError: yaml: line|unknown field/, 3],
+  [/MalformedYAMLError|already defined|invalid Kustomization|kustomization.yaml is empty/, 5],
+]
+
+function failsToo(release: string, error: string): boolean {
+  return LASTING_FAULTS.some(([fault, since]) => parseInt(release) >= since && fault.test(error))
 }
 
 async function attempt(loading: Loading, root: Layer, entrances: Entrance[], cautious: boolean): Promise<Built> {
@@ -95,6 +113,7 @@ async function attempt(loading: Loading, root: Layer, entrances: Entrance[], cau
     kustomize: await findTool(runtime, 'kustomize'),
     args: safeArguments(loading.options),
     adopt: adopter(runtime, root, entrances, plan),
+    filter: loading.request.filter,
   }
   return types.has('chart')
     ? (await import('./build/with-charts.js')).buildWithCharts(loading, job)

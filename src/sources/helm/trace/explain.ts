@@ -2,6 +2,7 @@ import { type Path, stringAt } from '../../../model/json.js'
 import { isSecret } from '../../../model/manifest.js'
 import type { ValueSwitch } from '../../../model/source.js'
 import { unique } from '../../../system/collections.js'
+import type { Token } from '../../go-template.js'
 import { type Located, bodyOf, chainTo, includeGraph, reachableFrom } from './includes.js'
 import { influencesOn } from './influences.js'
 import { type Span, pathOfText } from './origin.js'
@@ -10,7 +11,7 @@ import type { Emitted } from './session.js'
 import { type CallSite, findSites } from './sites.js'
 import { STAND_INS } from './stand-ins.js'
 import { EXPENDABLE, likelySwitches } from './switches.js'
-import { actionsOf, guardsOf } from './template.js'
+import { KEYWORDS, actionsOf, guardsOf } from './template.js'
 import { type Template, type TreeJob, templateAt, templateNamed, textOf } from './tree.js'
 import { type Variation, mergeDifferences } from './vary.js'
 
@@ -44,14 +45,26 @@ export function explainCalls(job: TreeJob, executed: Executed[], indexOf: (objec
   return [...varying, ...telling.map((lookup) => explainCall(job, lookup, [], indexOf))]
 }
 
-/** It runs only for the notes, or is there to keep a random value that these values have turned off. */
+/** It runs only for the notes or a comment, or is there to keep a random value that these values have turned off. */
 function isMoot(job: TreeJob, call: Executed): boolean {
   const { site, templates } = call
   if (templates.length > 0 && templates.every((template) => template.endsWith('/NOTES.txt'))) return true
+  if (printsIntoComment(job, site)) return true
   const runners = runnersOf(job, call).map(({ file }) => file)
   return findSites(job.files)
     .sites.filter((other) => STAND_INS.get(other.function)?.family === 'random')
     .some((other) => isAmong(influencesOn(includeGraph(job.files), chainFrom(job, other, runners)), site))
+}
+
+function printsIntoComment({ files }: TreeJob, site: CallSite): boolean {
+  const file = files.get(site.file)
+  const action = actionsOf(file).find((one) => holds(one, site))
+  if (!action || file?.role !== 'template') return false
+  const hasEffect = ({ kind, text }: Token) =>
+    kind !== 'string' && (KEYWORDS.has(text) || /^(?::?=|set|merge.*|mustMerge.*|required|fail)$/.test(text))
+  const text = textOf(file)
+  const before = text.slice(text.lastIndexOf('\n', action.start) + 1, action.start)
+  return !action.tokens.some(hasEffect) && /^(?:[^"'{]*\s)?#/.test(before)
 }
 
 /** The templates that ran a call; where the ledger could not say, those that may have. */

@@ -8,6 +8,7 @@ import type { Runtime } from '../../../system/runtime.js'
 import { withScratch, writeFiles } from '../../../system/scratch.js'
 import { decodeText } from '../../../system/text.js'
 import { parseDocuments } from '../../../yaml/parse.js'
+import { type Filter, filtered } from '../../context.js'
 import type { Tree } from '../../helm/trace/tree.js'
 import { runRenderer } from '../../run-renderer.js'
 import { type Layer, type Step, filesOf, stepsOf } from '../layer.js'
@@ -20,6 +21,7 @@ export interface BuildJob {
   kustomize: { path: string; version: string }
   args: string[]
   adopt: Adopt
+  filter?: Filter
 }
 
 export interface Built {
@@ -30,18 +32,18 @@ export interface Built {
   error?: string
 }
 
-export async function runKustomize({ root, kustomize, args }: BuildJob, scratch: string): Promise<RunResult> {
+export async function runKustomize({ root, kustomize, args, filter }: BuildJob, scratch: string): Promise<RunResult> {
   refuseAliasBombs(root)
   const result = await runRenderer(kustomize.path, ['build', root.scratchName, ...args], { scratch })
   if (/installed\?\): signal: /.test(result.stderr))
     throw new GapError('interrupted', 'helm was killed by a signal', true)
-  return result.code === 0 ? result : { ...result, stderr: causeOf(result.stderr, scratch, root) }
+  return result.code === 0 ? filtered(result, filter) : { ...result, stderr: causeOf(result.stderr, scratch, root) }
 }
 
 /** One `kustomize build` of a tree without charts, or none if the cache has seen these inputs. */
 export async function build(runtime: Runtime, job: BuildJob): Promise<Built> {
   const files = [...job.files]
-  const key = [job.kustomize.version, job.args, files.map(([name, { id }]) => [name, id])]
+  const key = [job.kustomize.version, job.args, job.filter?.key, files.map(([name, { id }]) => [name, id])]
   const { objects, error } = await runtime.cache.remember('kustomize', key, async () => {
     const { code, stdout, stderr } = await runtime.renderSlot(() =>
       withScratch((scratch) => {

@@ -1,11 +1,12 @@
 import { type Place, type Trace, placeIn, tracePlace, valueOf } from '../../../model/document.js'
 import { type Json, isObject, stringAt, stringsAt, valueAt } from '../../../model/json.js'
-import { MASK, unwrapList } from '../../../model/manifest.js'
+import { holdsSecretValues, unwrapList } from '../../../model/manifest.js'
 import type { Runtime } from '../../../system/runtime.js'
 import { splitLines } from '../../../system/text.js'
 import { parseDocuments } from '../../../yaml/parse.js'
 import { faultTracer, readManifestFile } from '../../manifest-file.js'
 import { tracedFrom } from '../../trace-file.js'
+import { maskError } from '../../mask-error.js'
 import {
   type Directive,
   type InputFile,
@@ -80,10 +81,7 @@ async function faultyEntry(runtime: Runtime, error: string, layer: Layer): Promi
   return actions.find((action) => action.needsMatch && !matched.has(action))?.place
 }
 
-// Masking anything shorter would blot out ordinary words, and such values are cut with their quotations below.
-const SHORTEST_SECRET = 4
-
-/** Where Kustomize and its YAML parser quote their input. */
+/** Where Kustomize quotes its input. */
 const QUOTATIONS: [RegExp, string][] = [
   [/ with config: `.*?\n`/gs, ''],
   [/\[patch: ".*"\]/gs, 'an inline patch'],
@@ -93,8 +91,6 @@ const QUOTATIONS: [RegExp, string][] = [
   [/unmarshal errors:\n\s*/g, 'unmarshal errors: '],
   [/(?: in object|: node contents:|(?: in)?\n).*/s, ''],
   [/ ?(?:map\[|\[?\{["{]|&?(?:yaml|resource|types)\.\w+\{).*/s, ''],
-  [/`[^`]*`(?= into| as a)/g, 'a value'],
-  [/(unknown anchor) '.*?'/g, '$1'],
 ]
 
 /** What Kustomize puts around an error for each file and folder on the way to it. */
@@ -114,11 +110,7 @@ export function causeOf(stderr: string, scratch: string, root: Layer): string {
   // Helm's own errors are read and masked where charts are traced.
   const [, helmError, folder = ''] = HELM_COMMAND.exec(cause) ?? []
   if (helmError !== undefined) return helmError.replace(/kustomize-helm-\d+\//g, '') + IN_CHART + folder
-  const masked = stepsOf(root)
-    .flatMap(secretsOf)
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .sort((left, right) => right.length - left.length)
-    .reduce((text, secret) => text.replaceAll(secret, MASK), withoutQuotations(cause))
+  const masked = maskError(withoutQuotations(cause), stepsOf(root).flatMap(secretsOf))
   return where ? `${where}: ${masked}` : masked
 }
 
@@ -151,10 +143,10 @@ function secretsOf(step: Step): string[] {
   }
   const inline = [entry, valueAt(entry, 'patch')].filter((text) => typeof text === 'string')
   return [...filesOf(step).map(textOf), ...inline]
-    .filter((text) => text.includes('Secret'))
+    .filter((text) => /secret/i.test(text))
     .flatMap(parseDocuments)
     .flatMap(({ value }) => (isObject(value) ? unwrapList(value) : []))
-    .flatMap(({ data }) => (data.kind === 'Secret' ? leaves([data.data ?? null, data.stringData ?? null]) : []))
+    .flatMap(({ data }) => (holdsSecretValues(data) ? leaves([data.data ?? null, data.stringData ?? null]) : []))
 }
 
 function leaves(node: Json): string[] {

@@ -21,7 +21,7 @@ export async function buildWithCharts(loading: Loading, build: BuildJob): Promis
   const helm = await findTool(context.runtime, 'helm', knowsHelm4 ? helmMajorFor(context.settings.version) : 3)
   const args = [...build.args, '--enable-helm', ...(await clusterArguments(loading, files))]
   const job: TreeJob = {
-    key: ['kustomize', build.kustomize.version, helm.version, args],
+    key: ['kustomize', build.kustomize.version, helm.version, args, build.filter?.key],
     files,
     charts: steps.map(({ assembly }) => assembly),
     run: (scratch) => runKustomize({ ...build, args: [...args, `--helm-command=${helm.path}`] }, scratch),
@@ -34,7 +34,12 @@ export async function buildWithCharts(loading: Loading, build: BuildJob): Promis
   const failed = steps.find(({ assembly }) => assembly.folder === inHelm?.folder)
   if (!inHelm || !failed) return built
   const error = withRealNames(inHelm.error, build.root)
-  const { failures, gaps } = explainFailure(context, { ...job, charts: [failed.assembly] }, error, failed.place)
+  const { failures, gaps } = explainFailure(context, {
+    job: { ...job, charts: [failed.assembly] },
+    helm,
+    error,
+    place: failed.place,
+  })
   rendering.failures.push(...failures)
   return { manifests: [], calls: [], gaps: [...built.gaps, ...gaps] }
 }

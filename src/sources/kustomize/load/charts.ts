@@ -3,6 +3,7 @@ import { withoutCredentials } from '../../../fetch/hosts.js'
 import { type Document, type Place, below, subDocument, valueOf } from '../../../model/document.js'
 import { type JsonObject, isEmpty, listAt, mergePatch, objectAt, stringAt } from '../../../model/json.js'
 import type { ChartUse } from '../../../model/source.js'
+import { isWithin } from '../../../repository/snapshot.js'
 import { GapError } from '../../../system/gap.js'
 import { printYaml } from '../../../yaml/print.js'
 import { assembleChart } from '../../helm/assemble.js'
@@ -11,7 +12,7 @@ import { type TreeFile, writtenFile } from '../../helm/trace/tree.js'
 import { fileDocument, tracedFrom } from '../../trace-file.js'
 import type { ChartStep, InputFile, Layer, Located } from '../layer.js'
 import { localChartPath } from '../references.js'
-import { type Loading, Refusal, isWithin } from './loading.js'
+import { type Loading, Refusal } from './loading.js'
 
 /** Settings that Kustomize hands to Helm as the values of flags, or acts on itself. */
 const PASSED_ON = [
@@ -143,6 +144,7 @@ async function chartStep(
   })
   rendering.charts.push(...assembly.charts)
   rendering.inputs.push(...assembly.inputs)
+  rendering.gaps.push(...assembly.gaps)
   const built: JsonObject = {
     ...Object.fromEntries(Object.entries(entry).filter(([key]) => PASSED_ON.includes(key))),
     name,

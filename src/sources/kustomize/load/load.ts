@@ -2,13 +2,14 @@ import { type Document, type Place, below, placeIn, subDocument, valueOf } from 
 import { isObject, listAt, stringAt, withValue } from '../../../model/json.js'
 import { unwrapList } from '../../../model/manifest.js'
 import { toPointer } from '../../../model/path.js'
+import { isWithin } from '../../../repository/snapshot.js'
 import { messageOf } from '../../../system/errors.js'
 import { GapError } from '../../../system/gap.js'
 import { parseDocuments } from '../../../yaml/parse.js'
 import { FIELDS, type Field, SINGLE_FIELDS, withCanonicalKeys } from '../kustomization.js'
 import type { Directive, Layer, Located, Step } from '../layer.js'
 import { fileReferences, isInline } from '../references.js'
-import { type Loading, Refusal, documentsIn, isWithin, openKustomization, yamlFault } from './loading.js'
+import { type Loading, Refusal, documentsIn, openKustomization, yamlFault } from './loading.js'
 
 const BUILT_IN_KINDS =
   /^(?:(?:ConfigMap|Secret|IAMPolicy)Generator|(?:Annotations|Hash|ImageTag|Label|Namespace|Patch|PatchJson6902|PatchStrategicMerge|Prefix|PrefixSuffix|Suffix|Replacement|ReplicaCount|ValueAdd)Transformer)$/

@@ -3,13 +3,15 @@ import { withoutCredentials } from '../../../fetch/hosts.js'
 import { type Document, type Place, type Trace, tracePlace } from '../../../model/document.js'
 import { isObject } from '../../../model/json.js'
 import { isSecret } from '../../../model/manifest.js'
+import { holdsPlaceholder } from '../../../model/placeholder.js'
 import type { Rendering } from '../../../model/source.js'
-import { Snapshot } from '../../../repository/snapshot.js'
+import { Snapshot, isWithin } from '../../../repository/snapshot.js'
 import { GapError } from '../../../system/gap.js'
 import { LIMITS } from '../../../system/limits.js'
 import { type YamlError, parseDocuments } from '../../../yaml/parse.js'
 import type { RenderContext, SourceRequest } from '../../context.js'
 import { faultTracer } from '../../manifest-file.js'
+import { bundledRelease } from '../../tool-releases.js'
 import { tracedFrom, tracerFor } from '../../trace-file.js'
 import { kustomizationsIn, readKustomization } from '../kustomization.js'
 import type { InputFile, Located } from '../layer.js'
@@ -119,8 +121,11 @@ export class Loading {
     if (snapshot.isFile(path) || snapshot.isDirectory(path))
       return { checkout: from.checkout, pullsIn: from.pullsIn, path }
     const submodule = snapshot.submodules.find((folder) => isWithin(folder, path))
-    if (submodule)
+    if (submodule) {
+      this.dependOn(from, submodule)
       throw new GapError('other-repository', `${path} is in the submodule ${submodule}, which is not checked out`)
+    }
+    if (holdsPlaceholder(path)) throw new GapError('unresolved-parameters', `${path} holds a placeholder`)
     throw Refusal.at(place, `${path}${foreign ? ` in ${foreign}` : ''}: no such file or directory`)
   }
 
@@ -147,10 +152,6 @@ export class Loading {
   }
 }
 
-export function isWithin(folder: string, path: string): boolean {
-  return folder === '.' || `${path}/`.startsWith(`${folder}/`)
-}
-
 /** The kustomization of a folder that `place` names. */
 export function openKustomization(loading: Loading, folder: Located, place: Place): Document {
   const { checkout, path, pullsIn } = folder
@@ -162,7 +163,19 @@ export function openKustomization(loading: Loading, folder: Located, place: Plac
   loading.dependOn(folder, file, real)
   const { data, trace, error } = readKustomization(checkout.snapshot, file)
   if (error) throw yamlFault({ ...folder, path: real }, error)
-  return { data, trace: tracedFrom(checkout, pullsIn, trace, !('secretGenerator' in data)) }
+  const document = { data, trace: tracedFrom(checkout, pullsIn, trace, !('secretGenerator' in data)) }
+  const isOld = (argoCd: string) => parseInt(bundledRelease('kustomize', argoCd)) < 5
+  return loading.context.settings.release.allowed.some(isOld) ? withOldPatches(document) : document
+}
+
+/** Before release 5, Kustomize takes `patches` for `patchesStrategicMerge` if it lists names of files. */
+function withOldPatches(document: Document): Document {
+  const { patches, ...rest } = document.data
+  if (!Array.isArray(patches) || !patches.some((entry) => typeof entry === 'string')) return document
+  return {
+    data: { ...rest, patchesStrategicMerge: patches },
+    trace: (path) => document.trace(path[0] === 'patchesStrategicMerge' ? path.with(0, 'patches') : path),
+  }
 }
 
 export function yamlFault({ checkout, path, pullsIn }: Located, error: YamlError): Error {
