@@ -178,6 +178,8 @@ function leftEmpty(secret: Resource): Write {
   return {
     stage: 'controller',
     fields: [{ path: ['data'], live: FILLED }],
+    // Whoever fills it is unknown, and may as well replace the tracking mark, which every strategy sees.
+    warnsWhenHidden: true,
     message: `${nameOf(secret)} is generated with no data, so only a controller can be meant to fill it`,
     details: [
       'once it is filled, client-side diff stays OutOfSync on /data',

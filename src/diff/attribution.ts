@@ -5,8 +5,14 @@ import { itemIdentity, toPointer } from '../model/path.js'
 import { groupBy, memoized, once } from '../system/collections.js'
 import type { Sides } from './strategies.js'
 
+/** A field that Argo CD shows as different, with its live value. */
+export interface Difference extends WrittenField {
+  /** The field of the write that it stands for. Absent where the write only brings out what another has touched. */
+  written?: WrittenField
+}
+
 /** For each write that Argo CD sees, the fields that it makes differ. */
-export type Shown = Map<Write, WrittenField[]>
+export type Shown = Map<Write, Difference[]>
 
 /** Each difference with its live value, at the indexes that its lists have before ignore rules shorten them. */
 export function differencesIn({ live, predicted }: Sides, stored: JsonObject): WrittenField[] {
@@ -103,22 +109,33 @@ export async function attribute(
     return own ? [{ touches: new Touches(own, object), before }] : []
   }).reverse()
 
-  const shown = new Map<Write, Set<WrittenField>>()
-  const exposed = new Map<Write, WrittenField[]>()
+  const shown: Shown = new Map()
+  const add = (write: Write, difference: Difference) => memoized(shown, write, () => []).push(difference)
   for (const difference of differences) {
     for (const { touches, before } of layers) {
       const direct = touches.on(difference.path)
-      for (const { write, field } of direct) memoized(shown, write, () => new Set()).add(field)
+      for (const { write, field } of direct) {
+        // What is written into a map that Git declares empty shows as that map.
+        const isAbove = difference.path.length < field.path.length
+        add(write, {
+          ...(isAbove ? { ...difference, path: field.path.slice(0, difference.path.length) } : field),
+          written: field,
+        })
+      }
       if (direct.length > 0) break
       if ((await before()).has(toPointer(difference.path))) continue
       const nearest = touches.nearest(difference.path)
-      if (nearest) memoized(exposed, nearest, () => []).push(difference)
+      if (nearest) add(nearest, difference)
       break
     }
   }
-  const fieldsOf = (write: Write) => [
-    ...write.fields.filter((field) => shown.get(write)?.has(field)),
-    ...(exposed.get(write) ?? []),
-  ]
-  return new Map(writes.flatMap((write) => (shown.has(write) || exposed.has(write) ? [[write, fieldsOf(write)]] : [])))
+  for (const [write, own] of shown) {
+    const turns = new Map<unknown, number>(write.fields.map((field, index) => [field, index]))
+    const turnOf = ({ written }: Difference) => turns.get(written) ?? turns.size
+    shown.set(
+      write,
+      own.sort((left, right) => turnOf(left) - turnOf(right)),
+    )
+  }
+  return shown
 }

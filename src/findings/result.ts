@@ -30,13 +30,13 @@ export function resultOf(verdict: Verdict): Result[] {
       details: [`it drifts only under ${namesOf(visibleUnder)}; assume.diffStrategy settles which strategy applies`],
     },
     hidden: {
-      severity: 'note' as const,
+      severity: write.warnsWhenHidden ? ('warning' as const) : ('note' as const),
       details: [
         `it stays Synced under ${namesOf(resource.strategies)}, and would drift under ${namesOf(visibleUnder)}`,
       ],
     },
   }[outcome]
-  const others = remaining.filter((field) => !write.fields.includes(field)).length
+  const others = remaining.filter(({ written }) => !written).length
   return [
     {
       ...write,

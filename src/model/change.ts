@@ -84,6 +84,8 @@ export interface Write extends Statement {
   ignorable?: boolean
   /** Leave out the note that another strategy would show it. */
   silentWhenHidden?: boolean
+  /** Make that note a warning, as the writer may do more than is known. */
+  warnsWhenHidden?: boolean
 }
 
 /** A result whose severity the rule itself knows. */

@@ -31,7 +31,7 @@ test.each([
     'the key of a keyed list',
     { items: list({ sku: TEXT, count: COUNT }, ['sku', 'count']) },
     { items: [{ sku: 'tea' }] },
-    'warning /spec/items/0/count',
+    'error /spec/items/0/count',
   ],
 ])('a default in %s', async (_, properties, spec, expected) => {
   expect(await lint([cartDefinition(properties), cart(spec)])).toEqual([expected.replace(' ', ' crd-defaults Cart ')])

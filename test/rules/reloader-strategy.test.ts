@@ -127,7 +127,7 @@ test('the variable goes to the container that mounts the object', async () => {
 test.for([
   ['1.8.3', 'error'],
   ['1.9.1', 'note'],
-  [undefined, 'warning'],
+  [undefined, 'note'],
 ])('under server-side apply, a Rollout of release %s gives: %s', async ([release, severity]) => {
   const files = release && { '.driftlint.yaml': { assume: { operators: { 'argo-rollouts': release } } } }
   const report = await lintWithChart({ isArgoRollouts: true }, [web({ kind: 'Rollout', env: MODE })], {

@@ -1,0 +1,127 @@
+import type { ApplyMode, ServedKind } from '../live/api-server.js'
+import type { Cluster } from '../live/cluster.js'
+import { servedKindsOf } from '../live/examine.js'
+import { type Simulation, UNKNOWN_MANAGER, desiredState, simulate } from '../live/simulate.js'
+import { surveyOf } from '../live/survey.js'
+import type { IgnoreRule, Strategy } from '../model/application.js'
+import type { Write, WrittenField } from '../model/change.js'
+import { withoutPaths } from '../model/json.js'
+import type { Resource } from '../model/resource.js'
+import { memoized, unique, uniqueBy } from '../system/collections.js'
+import { argoTypesOf } from './argo-types.js'
+import { LAYERS, type Layer, type Shown, attribute, differencesIn, layerOf } from './attribution.js'
+import { trustedManagers } from './ignore-rules.js'
+import { JqRunner } from './jq.js'
+import { type Comparer, behaviourOf, diff } from './strategies.js'
+
+/** One way in which the cluster and its Argo CD may be. */
+interface World {
+  kind: ServedKind
+  release: string
+  /** The name under which a controller writes if its rule does not know. */
+  unnamedManager: string
+}
+
+/** One object with all that is written to it. */
+export class Trial {
+  readonly likeliest: World
+  readonly writes: readonly Write[]
+  readonly #kinds: ReturnType<typeof servedKindsOf>
+  readonly #simulations = new Map<string, Simulation>()
+
+  constructor(
+    readonly resource: Resource,
+    writes: readonly Write[],
+    readonly rules: readonly IgnoreRule[],
+    cluster: Cluster,
+    private readonly jq: JqRunner,
+  ) {
+    // The later of two writes to a field stands, and a guess must not hide a fact.
+    const isDoubted = (write: Write) => Number(Boolean(write.assumptions?.length))
+    this.writes = writes.toSorted((left, right) => isDoubted(right) - isDoubted(left))
+    this.#kinds = servedKindsOf(cluster, resource, writes)
+    const [release] = resource.target.instance.settings.release.allowed
+    this.likeliest = { kind: this.#kinds[0].kind, release, unnamedManager: UNKNOWN_MANAGER }
+  }
+
+  /** Each other world in which Argo CD may give another verdict, with what it takes to rule that world out. */
+  otherWorlds(strategy: Strategy): { world: World; assumption: string; concerns: (write: Write) => boolean }[] {
+    const { likeliest, resource } = this
+    const { allowed, assumption = '' } = resource.target.instance.settings.release
+    const goTypes = allowed.map((release) => argoTypesOf(release, resource, likeliest.kind).goType)
+    const releases = uniqueBy([...allowed.entries()], ([index, release]) => {
+      const { seesForeignMark, ...ofDryRun } = behaviourOf(release)
+      return JSON.stringify([
+        goTypes.indexOf(goTypes[index]),
+        seesForeignMark,
+        strategy === 'server-side-diff' && ofDryRun,
+      ])
+    })
+    const trusted = unique(trustedManagers(this.rules))
+    const isUnnamed = ({ stage, managers }: Write) => stage === 'controller' && !managers?.length
+    const isWritten = (write: Write) => layerOf(write) === 'written'
+    return [
+      ...releases
+        .slice(1)
+        .map(([, release]) => ({ world: { ...likeliest, release }, assumption, concerns: () => true })),
+      ...this.#kinds
+        .slice(1)
+        .map(({ kind, assumption }) => ({ world: { ...likeliest, kind }, assumption, concerns: isWritten })),
+      ...trusted.slice(0, 1).map((unnamedManager) => ({
+        world: { ...likeliest, unnamedManager },
+        assumption: `the writer is none of the ignored managers (${trusted.join(', ')})`,
+        concerns: isUnnamed,
+      })),
+    ]
+  }
+
+  modeUnder(strategy: Strategy): ApplyMode {
+    const { applyMode, strategies } = this.resource
+    if (applyMode === 'replace' || (applyMode && strategies.includes(strategy))) return applyMode
+    return strategy === 'client-side' ? 'client-side' : 'server-side'
+  }
+
+  simulation(strategy: Strategy, world = this.likeliest, upTo: Layer = 'written'): Simulation {
+    const mode = this.modeUnder(strategy)
+    const run = () => {
+      const isLater = (write: Write) => LAYERS.indexOf(layerOf(write)) > LAYERS.indexOf(upTo)
+      const undeclared = this.writes.filter((write) => isLater(write) && layerOf(write) === 'dropped')
+      const data = withoutPaths(
+        this.resource.data,
+        undeclared.flatMap(({ fields }) => fields.map(({ path }) => path)),
+      )
+      const trusted = trustedManagers(this.rules)
+      // A write that several managers make is hidden only if all of them are trusted.
+      const managerOf = ({ managers = [] }: Write) =>
+        managers.find((name) => !trusted.includes(name)) ?? managers[0] ?? world.unnamedManager
+      const writes = this.writes.filter((write) => !isLater(write))
+      return simulate(desiredState(this.resource, data), world.kind, mode, writes, managerOf)
+    }
+    const isAlike = world.kind === this.likeliest.kind && world.unnamedManager === this.likeliest.unnamedManager
+    return isAlike ? memoized(this.#simulations, `${mode} ${upTo}`, run) : run()
+  }
+
+  comparer(rules: readonly IgnoreRule[], { release, kind } = this.likeliest): Comparer {
+    const { resource, jq } = this
+    return { ...argoTypesOf(release, resource, kind), resource, release, rules, jq }
+  }
+
+  async shown(strategy: Strategy, rules: readonly IgnoreRule[], world = this.likeliest): Promise<Shown> {
+    const differencesUpTo = async (layer: Layer) => {
+      const simulation = this.simulation(strategy, world, layer)
+      return differencesIn(await diff(strategy, simulation, this.comparer(rules, world)), simulation.live.object)
+    }
+    const differences = [...(await differencesUpTo('written')), ...this.#refused(strategy, world)]
+    const shown = await attribute(differences, this.writes, this.resource.data, differencesUpTo)
+    for (const write of this.writes) if (write.fields.length === 0) shown.set(write, [])
+    return shown
+  }
+
+  /** Server-side apply refuses an unknown field before any ignore rule is consulted. */
+  #refused(strategy: Strategy, { kind }: World): WrittenField[] {
+    if (this.modeUnder(strategy) !== 'server-side' || !this.writes.some((write) => layerOf(write) === 'dropped'))
+      return []
+    const { unknown } = surveyOf(this.resource.data, kind.schema)
+    return unknown.flatMap(({ path, tolerated }) => (tolerated ? [] : { path, live: undefined }))
+  }
+}
