@@ -23,7 +23,7 @@ inputs:
   application-files:
     description: Files or folders with Applications that live in another repository, one a line.
   min-severity:
-    description: The least severity to report (error, warning or note).
+    description: Hide findings below this severity (error, warning or note). They still count for fail-on.
   rules:
     description: Ids or globs of the rules to report, one a line. By default, all.
   values:
@@ -38,10 +38,9 @@ inputs:
       group, and other events report everything. With none, every event reports everything.
     default: auto
   baseline:
-    description: A file of known findings, which are not reported.
+    description: A file of known findings, which are not reported. By default, the configuration's.
   fail-on:
-    description: The least severity that fails the step (error, warning or note), or never.
-    default: error
+    description: The least severity that fails the step (error, warning or note), or never. By default, failOn, or error.
   require-complete:
     description: Fail the step if anything was not checked in full.
     default: 'false'
@@ -51,6 +50,9 @@ inputs:
   suggest:
     description: Prove fixes on a scratch copy, and offer those that lie inside the diff as suggestions.
     default: 'true'
+  sarif:
+    description: Make SARIF. It covers the whole repository, so without it a run renders only what the change can reach.
+    default: 'true'
   sarif-file:
     description: Where to write SARIF for the whole repository, from the workspace. By default, a temporary file.
   upload-sarif:
@@ -58,6 +60,9 @@ inputs:
     default: 'false'
   category:
     description: A name that keeps this job's comments and alerts apart from those of other driftlint jobs.
+  cache:
+    description: Keep the cache between runs (true or false). With all, downloads are kept even where forks can read them.
+    default: 'true'
   offline:
     description: Download no chart, repository or tool.
     default: 'false'
@@ -68,7 +73,7 @@ inputs:
   kustomize:
     description: The kustomize program to use.
   token:
-    description: The token for comments, for code scanning and for fetching the base commit. It may be empty.
+    description: The token for comments, for code scanning and for git fetches from this GitHub. It may be empty.
     default: ${{ github.token }}
 
 outputs:

@@ -22,7 +22,7 @@ function sourceDigest() {
   const sources = ['src', 'rules'].flatMap((top) =>
     fs.readdirSync(top, { recursive: true }).map((f) => path.join(top, f)),
   )
-  for (const file of [...sources.filter((f) => f.endsWith('.ts')).sort(), 'package-lock.json'])
+  for (const file of [...sources.filter((f) => /\.(?:ts|json|br)$/.test(f)).sort(), 'package-lock.json'])
     hash.update(fs.readFileSync(file))
   return hash.digest('hex').slice(0, 16)
 }

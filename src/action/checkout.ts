@@ -1,16 +1,42 @@
+import fs from 'node:fs'
+import os from 'node:os'
+import path from 'node:path'
 import { context } from '@actions/github'
+import { stringAt } from '../model/json.js'
 import { Git } from '../repository/git.js'
+import { workTreeAround } from '../repository/work-tree.js'
+import { messageOf } from '../system/errors.js'
+import { temporaryFile } from './outputs.js'
 
 const DIFF = ['diff', '--no-color', '--no-ext-diff', '--no-textconv', '--no-renames', '--no-relative']
 
 /** The clone that an earlier step made, which by default holds one commit and no history. */
 export class Checkout {
   readonly git: Git
-  private readonly gitWithToken: Git
 
-  constructor(folder: string, token: string | undefined) {
-    this.git = new Git(folder, process.env)
-    this.gitWithToken = new Git(folder, { ...process.env, ...(token && credentials(token)) })
+  private constructor(
+    folder: string,
+    /** For git. */
+    readonly env: NodeJS.ProcessEnv,
+    private readonly gitWithToken: Git,
+  ) {
+    this.git = new Git(folder, env)
+  }
+
+  static async open(folder: string, token: string | undefined): Promise<Checkout | undefined> {
+    const top = workTreeAround(fs.realpathSync(folder))
+    if (top === undefined) return undefined
+    const env = {
+      ...process.env,
+      GIT_CONFIG_GLOBAL: configTrusting(top),
+      // A shallow clone does not record it.
+      CI_DEFAULT_BRANCH: stringAt(context.payload, 'repository', 'default_branch'),
+    }
+    const envWithToken = { ...env, ...(token && credentials(token)) }
+    const gitWithToken = new Git(folder, envWithToken)
+    // A sparse or filtered checkout fetches whenever git reads a file that it lacks.
+    const isPartial = (await gitWithToken.ask('config', 'remote.origin.promisor')) === 'true'
+    return new Checkout(folder, isPartial ? envWithToken : env, gitWithToken)
   }
 
   /** The commit that a SHA, branch or tag names, fetched if the clone lacks it. */
@@ -18,13 +44,13 @@ export class Checkout {
     const known = await this.git.commitOf(revision)
     if (known) return known
     await this.fetch('--depth=1', [revision.replace(/^origin\//, '')])
-    return this.output('rev-parse', '--verify', 'FETCH_HEAD^{commit}')
+    return this.git.output('rev-parse', '--verify', 'FETCH_HEAD^{commit}')
   }
 
   /** Fetches the history of both commits where the clone lacks it. */
   async mergeBase(base: string, head: string): Promise<string> {
     if ((await this.isShallow()) || !(await this.git.commitOf(base))) await this.fetch('--unshallow', [base, head])
-    return this.output('merge-base', '--end-of-options', base, head)
+    return this.git.output('merge-base', '--end-of-options', base, head)
   }
 
   /** The files on disk that differ from a commit, from git's top level. */
@@ -34,7 +60,16 @@ export class Checkout {
 
   /** The patch, with no context, that turns a file on disk into its version at a commit. */
   patchTo(commit: string, file: string): Promise<string> {
-    return this.output(...DIFF, '-R', '--text', '-U0', '--inter-hunk-context=0', commit, '--', `:(top,literal)${file}`)
+    return this.git.output(
+      ...DIFF,
+      '-R',
+      '--text',
+      '-U0',
+      '--inter-hunk-context=0',
+      commit,
+      '--',
+      `:(top,literal)${file}`,
+    )
   }
 
   private async isShallow(): Promise<boolean> {
@@ -45,18 +80,25 @@ export class Checkout {
     // A depth would cut the history of a full clone, which a later step may need.
     const depth = (await this.isShallow()) ? [whenShallow] : []
     const options = ['--quiet', '--no-tags', '--no-recurse-submodules', '--no-auto-gc', ...depth, '--end-of-options']
-    if ((await this.gitWithToken.ask('fetch', ...options, 'origin', ...revisions)) === undefined) {
-      throw new Error(
-        `origin did not give ${revisions.join(' and ')}; a private repository needs a token with contents: read`,
-      )
-    }
+    await this.gitWithToken.output('fetch', ...options, 'origin', ...revisions).catch((error: unknown) => {
+      throw new Error(`${messageOf(error)}; a private repository needs a token with contents: read`)
+    })
   }
+}
 
-  private async output(...args: string[]): Promise<string> {
-    const output = await this.git.ask(...args)
-    if (output === undefined) throw new Error(`git ${args.join(' ')} failed`)
-    return output
-  }
+/**
+ * In a container job the checkout belongs to the runner's user, and git refuses it. actions/checkout says that it is
+ * safe only for its own step. Before 2.38, git takes that from no other place than the global configuration.
+ */
+function configTrusting(workTree: string): string {
+  const { GIT_CONFIG_GLOBAL: named, XDG_CONFIG_HOME: home = path.join(os.homedir(), '.config') } = process.env
+  const usual = named ? [named] : [path.join(home, 'git/config'), path.join(os.homedir(), '.gitconfig')]
+  const lines = (key: string, values: string[]) => values.map((value) => `${key} = ${JSON.stringify(value)}\n`).join('')
+  const file = temporaryFile('gitconfig')
+  // The second is for submodules, from git 2.46.
+  const trusted = ['', '/*'].map((below) => workTree.replaceAll(path.sep, '/') + below)
+  fs.writeFileSync(file, `[include]\n${lines('path', usual)}[safe]\n${lines('directory', trusted)}`)
+  return file
 }
 
 /** The header that actions/checkout sends, for this server only. As variables, it stays off the command line. */

@@ -1,3 +1,5 @@
+import { parsePatch } from 'diff'
+
 export interface Hunk {
   /** The first old line that it replaces or shows; with none, the line before which it inserts. */
   oldStart: number
@@ -8,22 +10,17 @@ export interface Hunk {
   newLines: string[]
 }
 
-const HEADER = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/
-
 /** Reads the hunks of one file's unified diff, with or without git's heading. */
 export function parseHunks(patch: string): Hunk[] {
-  const hunks: Hunk[] = []
-  for (const line of patch.split(/\r?\n/)) {
-    const header = HEADER.exec(line)
-    if (header) {
-      const [oldStart = 0, oldCount = 1, newStart = 0, newCount = 1] = [1, 2, 3, 4].map((group) =>
-        Number(header[group] ?? 1),
-      )
-      // A diff names an empty range by the line before it.
-      hunks.push({ oldStart: oldCount === 0 ? oldStart + 1 : oldStart, oldCount, newStart, newCount, newLines: [] })
-    } else if (line.startsWith('+') || line.startsWith(' ')) hunks.at(-1)?.newLines.push(line.slice(1))
-  }
-  return hunks
+  return parsePatch(patch)
+    .flatMap(({ hunks }) => hunks)
+    .map(({ oldStart, oldLines, newStart, newLines, lines }) => ({
+      oldStart,
+      oldCount: oldLines,
+      newStart,
+      newCount: newLines,
+      newLines: lines.filter((line) => /^[+ ]/.test(line)).map((line) => line.slice(1).replace(/\r$/, '')),
+    }))
 }
 
 /** The hunk that shows all of these lines of the new file. */

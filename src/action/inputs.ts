@@ -5,8 +5,12 @@ import { STRATEGIES } from '../model/application.js'
 import { SEVERITIES } from '../report/causes.js'
 import type { FailurePolicy } from '../report/exit-code.js'
 import { UsageError } from '../system/errors.js'
+import type { CacheMode } from './cache.js'
 
-export interface Inputs extends FailurePolicy {
+export interface Inputs {
+  failOn?: FailurePolicy['failOn']
+  requireComplete: boolean
+  cache: CacheMode
   check: CheckOptions
   /** `auto`, `none` or a revision. */
   since: string
@@ -14,6 +18,8 @@ export interface Inputs extends FailurePolicy {
   comment: boolean
   suggest: boolean
   category?: string
+  /** Whether to lint the whole repository for SARIF, however little a change reaches. */
+  sarif: boolean
   sarifFile?: string
   uploadSarif: boolean
 }
@@ -27,6 +33,7 @@ export function readInputs(): Inputs {
   const token = text('token')
   // No program that this process starts can then inherit it.
   delete process.env.INPUT_TOKEN
+  const [sarifFile, uploadSarif] = [text('sarif-file'), flag('upload-sarif') ?? false]
   return {
     check: {
       cwd: path.resolve(workspace(), text('working-directory') ?? '.'),
@@ -49,14 +56,16 @@ export function readInputs(): Inputs {
       kustomize: text('kustomize'),
     },
     since: text('since') ?? 'auto',
-    failOn: choice('fail-on', [...SEVERITIES, 'never']) ?? 'error',
+    failOn: choice('fail-on', [...SEVERITIES, 'never']),
+    cache: choice('cache', ['true', 'false', 'all']) ?? 'true',
     requireComplete: flag('require-complete') ?? false,
     token,
     comment: flag('comment') ?? true,
     suggest: flag('suggest') ?? true,
     category: text('category'),
-    sarifFile: text('sarif-file'),
-    uploadSarif: flag('upload-sarif') ?? false,
+    sarif: (flag('sarif') ?? true) || sarifFile !== undefined || uploadSarif,
+    sarifFile,
+    uploadSarif,
   }
 }
 

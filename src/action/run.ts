@@ -12,6 +12,7 @@ import { tally } from '../report/tally.js'
 import { formatText } from '../report/text.js'
 import { digest } from '../system/digest.js'
 import { UsageError, messageOf } from '../system/errors.js'
+import { restoreCache } from './cache.js'
 import { Checkout } from './checkout.js'
 import { createClient } from './client.js'
 import { deliverSarif } from './code-scanning.js'
@@ -25,27 +26,41 @@ import { type Step, type Warn, log } from './step.js'
 /** Lints, and delivers the result by every way that is open. Resolves to the exit code. */
 export async function runAction(inputs: Inputs): Promise<number> {
   if (!fs.existsSync(inputs.check.cwd)) throw new UsageError(`the working-directory ${inputs.check.cwd} does not exist`)
+  const saveCache = await restoreCache(inputs.cache, scopeOf(inputs))
+  try {
+    return await lintAndDeliver(inputs)
+  } finally {
+    await saveCache()
+  }
+}
+
+async function lintAndDeliver(inputs: Inputs): Promise<number> {
+  const { token } = inputs
   const annotations: Annotation[] = []
   const warn: Warn = (message) => annotations.push({ severity: 'warning', title: 'driftlint', message })
-  const checkout = new Checkout(inputs.check.cwd, inputs.token)
+  const checkout = await Checkout.open(inputs.check.cwd, token)
   const subject = await findSubject(checkout, inputs.since, warn)
-  const client = inputs.token ? createClient(inputs.token) : undefined
+  const client = token ? createClient(token) : undefined
   const step = { inputs, checkout, subject, client, warn }
 
   const result = await check({
     ...inputs.check,
     since: subject.base,
     baseBranch: subject.baseBranch,
+    ...{ needsWhole: inputs.sarif },
     prove: inputs.suggest && inputs.comment && Boolean(client && subject.pullRequest),
+    env: { ...(checkout?.env ?? process.env), ACTIONS_RUNTIME_TOKEN: undefined },
+    gitToken: token ? { origin: new URL(context.serverUrl).origin, token } : undefined,
     progress: { announce: log, advance: () => undefined },
   })
+  const failOn = inputs.failOn ?? result.failOn ?? 'error'
   const { report } = result
   log(formatText(report, { colour: false }))
   setOutputs(report)
-  const findings = await publish(result, step)
-  await deliverSarif(result.whole, step)
+  const findings = await publish(result, step, failOn === 'note')
+  if (inputs.sarif) await deliverSarif(result.whole, step)
 
-  const code = exitCodeFor(report, inputs)
+  const code = exitCodeFor(report, { failOn, requireComplete: inputs.requireComplete })
   // A failed step shows its reason at the top of the run, also when no finding is left to annotate.
   if (code !== 0 && !findings.some(({ severity }) => severity === 'error')) {
     annotations.push({ severity: 'error', title: 'driftlint', message: tally(report, causesOf(report)) })
@@ -55,7 +70,7 @@ export async function runAction(inputs: Inputs): Promise<number> {
 }
 
 /** Writes the job summary and reviews the pull request. Resolves to annotations for all that got no inline comment. */
-async function publish(result: Checked, step: Step): Promise<Annotation[]> {
+async function publish(result: Checked, step: Step, withNotes: boolean): Promise<Annotation[]> {
   const { inputs, subject, client, warn } = step
   const { pullRequest } = subject
   const { report, isAtHead } = await numberedAsOnGithub(result.report, step)
@@ -63,7 +78,7 @@ async function publish(result: Checked, step: Step): Promise<Annotation[]> {
   await writeJobSummary(report, linkTo)
 
   const scope = scopeOf(inputs)
-  const review = { report, whole: result.whole, isAtHead, linkTo, scope, withNotes: inputs.failOn === 'note', warn }
+  const review = { report, whole: result.whole, isAtHead, linkTo, scope, withNotes, warn }
   const commented =
     inputs.comment && client && pullRequest ? await reviewPullRequest({ ...review, client, pullRequest }) : undefined
   const causes = causesOf(report).filter((cause) => !commented?.has(cause.fingerprint))
@@ -71,7 +86,7 @@ async function publish(result: Checked, step: Step): Promise<Annotation[]> {
 }
 
 async function numberedAsOnGithub(report: Report, { checkout, subject, warn }: Step): Promise<HeadReport> {
-  if (!subject.pullRequest) return { report, isAtHead: () => true }
+  if (!checkout || !subject.pullRequest) return { report, isAtHead: () => true }
   return atHead(report, checkout, subject.pullRequest.head).catch((error: unknown) => {
     warn(`Findings get no inline comment, because the pull request's head could not be had: ${messageOf(error)}`)
     return { report, isAtHead: () => false }
@@ -79,9 +94,13 @@ async function numberedAsOnGithub(report: Report, { checkout, subject, warn }: S
 }
 
 /** Jobs that lint different things on one pull request each keep to their own comments. */
-function scopeOf({ category, check: { cwd, paths, applications, config, values, set, assumeDiff } }: Inputs): string {
-  const folder = path.relative(workspace(), cwd)
-  return digest(category ?? [folder, paths, applications, config, values, set, assumeDiff]).slice(0, 8)
+function scopeOf({ category, check: options }: Inputs): string {
+  const { cwd, paths, applications, config, values, set, assumeDiff } = options
+  const always = [path.relative(workspace(), cwd), paths, applications, config, values, set, assumeDiff]
+  // These count only where they are given, so that a job which gives none keeps the comments that it has posted.
+  const { rules, minSeverity, rendered, clusters, applicationFiles } = options
+  const given = [rules, minSeverity, rendered, clusters, applicationFiles].flat().filter(Boolean)
+  return digest(category ?? [...always, ...given]).slice(0, 8)
 }
 
 /** Links each line to the commit in which it has that number. */

@@ -15,7 +15,8 @@ export type Warn = (message: string) => void
 /** What one step of a workflow has to work with. */
 export interface Step {
   inputs: Inputs
-  checkout: Checkout
+  /** Absent outside a git clone. */
+  checkout: Checkout | undefined
   subject: Subject
   /** Absent without a token. */
   client: Octokit | undefined

@@ -26,7 +26,7 @@ export interface RenderFlags {
 export interface LintFlags extends RenderFlags {
   format: Format
   output?: { format: Format; file: string }[]
-  failOn: Severity | 'never'
+  failOn?: Severity | 'never'
   minSeverity?: Severity
   rule?: string[]
   quiet?: boolean
@@ -85,9 +85,12 @@ export function withLintFlags(command: Command): Command {
     .addOption(new Option('--format <format>', 'what to print').choices(FORMATS).default('text'))
     .option('--output <format=file>', 'also write a report to a file (repeatable)', collectOutput)
     .addOption(
-      new Option('--fail-on <severity>', 'the least severity that fails the run')
-        .choices(['error', 'warning', 'note', 'never'])
-        .default('error'),
+      new Option('--fail-on <severity>', 'the least severity that fails the run; by default failOn, or error').choices([
+        'error',
+        'warning',
+        'note',
+        'never',
+      ]),
     )
     .addOption(
       new Option(

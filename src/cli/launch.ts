@@ -5,7 +5,7 @@ import fs from 'node:fs'
 import { createRequire } from 'node:module'
 import path from 'node:path'
 import vm from 'node:vm'
-import { attempt, writeAtomically } from '../system/cache-files.js'
+import { attempt, store } from '../system/cache-files.js'
 import { defaultCacheDirectory } from '../system/cache.js'
 
 const SEAL_BYTES = 20
@@ -37,7 +37,7 @@ if (script.cachedDataRejected !== false && !isBrief && process.platform !== 'win
   process.on('exit', (status) => {
     if (status > 1) return
     const code = script.createCachedData()
-    writeAtomically(stored, [sealOf(code), code])
+    store(stored, [sealOf(code), code])
   })
 }
 const start = script.runInThisContext() as (require: NodeJS.Require, file: string, folder: string) => void

@@ -4,18 +4,17 @@ import { type CheckOptions, type Checked, check } from '../check.js'
 import { exitCodeFor } from '../report/exit-code.js'
 import { type Format, formatReport } from '../report/formats.js'
 import { printable } from '../report/printable.js'
-import { Git } from '../repository/git.js'
 import { namedPath } from '../repository/work-tree.js'
 import { UsageError } from '../system/errors.js'
 import { LIMITS, mebibytes } from '../system/limits.js'
 import { listOf } from '../system/prose.js'
 import { decodeText } from '../system/text.js'
 import { type LintFlags, sessionOptions } from './flags.js'
+import { stagedScope } from './pre-commit.js'
 import { print, silently, tell, wantsColour, withProgress } from './terminal.js'
 
 export async function lintCommand(paths: string[], flags: LintFlags): Promise<number> {
   const { app: applications, baseline, updateBaseline, fix, dryRun, minSeverity, rule: rules, assume } = flags
-  if (updateBaseline && baseline === undefined) throw new UsageError('--update-baseline needs --baseline FILE')
   if (dryRun && !fix) throw new UsageError('--dry-run needs --fix')
   const outputs = (flags.output ?? []).map(({ format, file }) => ({ format, file: namedPath(process.cwd(), file) }))
   const input = await inputOf(paths, flags)
@@ -46,7 +45,8 @@ export async function lintCommand(paths: string[], flags: LintFlags): Promise<nu
     )
   }
   await printReport(checked, flags)
-  return exitCodeFor(checked.report, { failOn: flags.failOn, requireComplete: flags.requireComplete ?? false })
+  const failOn = flags.failOn ?? checked.failOn ?? 'error'
+  return exitCodeFor(checked.report, { failOn, requireComplete: flags.requireComplete ?? false })
 }
 
 async function printReport(checked: Checked, flags: LintFlags): Promise<void> {
@@ -105,16 +105,4 @@ async function inputOf(
     chunks.push(chunk)
   }
   return { stdin: decodeText(Buffer.concat(chunks)) }
-}
-
-/**
- * What `--staged` should compare. The pre-commit program runs one command line for commits, pushes and `--all-files`,
- * and in the last two nothing is staged, so comparing the index would pass without having looked at anything.
- */
-async function stagedScope(cwd: string, env: NodeJS.ProcessEnv): Promise<{ since?: string; staged?: boolean }> {
-  // git sets GIT_INDEX_FILE for the hooks of a commit.
-  if (!env.PRE_COMMIT || env.GIT_INDEX_FILE) return { staged: true }
-  if (env.PRE_COMMIT_FROM_REF) return { since: env.PRE_COMMIT_FROM_REF }
-  const isIndexClean = (await new Git(cwd, env).ask('diff', '--cached', '--quiet')) !== undefined
-  return isIndexClean ? {} : { staged: true }
 }

@@ -59,6 +59,12 @@ function defineProgram(finish: (exitCode: number) => unknown): Command {
     .action(async (name: string, root: string | undefined, flags: RenderFlags) => {
       finish(await (await shows()).renderCommand(name, root, { ...givenBeforeCommand(program), ...flags }))
     })
+  withRenderFlags(program.command('init'))
+    .description('write a first .driftlint.yaml, from what was found and what had to be assumed')
+    .option('--baseline <file>', "also record today's findings in this file")
+    .action(async (flags: RenderFlags & { baseline?: string }) => {
+      finish(await (await import('./init-command.js')).initCommand({ ...givenBeforeCommand(program), ...flags }))
+    })
   program
     .command('explain')
     .description("show a rule's page, or list the rules")

@@ -37,6 +37,11 @@ describe('a proven fix', () => {
       [edit(8, 7, 'b\n'), edit(5, 4, 'a\n')],
       [`${FILE}:5-7`, 'a\nfive\nsix\nseven\nb\n'],
     ],
+    [
+      'does not repeat a line that may hold a secret',
+      [{ ...edit(7, 6, 'new\n'), unquotable: [-1] }],
+      [`${FILE}:7-7`, 'new\nseven\n'],
+    ],
     ['takes the comment to its own file', [edit(1, 1, 'new\n', 'values.yaml')], ['values.yaml:1-1', 'new\n']],
   ])('%s', (_, edits, expected) => {
     expect(placed(finding({ fixes: [proven(...edits)] }))).toEqual(expected)
@@ -45,6 +50,7 @@ describe('a proven fix', () => {
   test.each([
     ['is outside the diff', [edit(12, 12, '')]],
     ['runs out of its hunk', [edit(6, 9, '')]],
+    ['lies between two secret lines', [{ ...edit(7, 6, 'new\n'), unquotable: [-1, 0] }]],
     ['spans two hunks', [edit(6, 6, ''), edit(21, 21, '')]],
     ['spans two files', [edit(6, 6, ''), edit(1, 1, '', 'values.yaml')]],
     ['holds a character that would not be shown', [edit(6, 6, 'a\u202eb\n')]],

@@ -61,6 +61,12 @@ describe('exit codes', () => {
     expect(stderr).not.toContain('    at ')
   })
 
+  test("follow the configuration's failOn, unless the flag is given", () => {
+    const root = twoApplications()
+    write(root, { '.driftlint.yaml': { failOn: 'never' } })
+    expect([driftlint(root).status, driftlint(root, ['--fail-on', 'error']).status]).toEqual([0, 1])
+  })
+
   test('nothing to check is not a pass', () => {
     expect(driftlint(temporaryFolder()).status).toBe(2)
   })

@@ -64,7 +64,9 @@ function suggestionFor(fix: Fix, allEdits: LineEdit[], diff: Diff): Anchor | und
   // A comment needs a line, so an insertion takes in the one before it, or else the one after it.
   const ranges =
     last >= first.line ? [[first.line, last] as const] : [[last, last] as const, [first.line, first.line] as const]
+  const unquotable = edits.flatMap(({ line, unquotable: offsets = [] }) => offsets.map((offset) => line + offset))
   for (const [firstLine, line] of ranges) {
+    if (unquotable.some((each) => firstLine <= each && each <= line)) continue
     const hunk = hunkShowing(diff.get(first.file) ?? [], firstLine, line)
     if (!hunk || line - firstLine >= MOST_SUGGESTED_LINES) continue
     const text = edited(hunk.newLines.slice(firstLine - hunk.newStart, line - hunk.newStart + 1), firstLine, edits)

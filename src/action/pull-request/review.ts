@@ -29,7 +29,8 @@ export async function reviewPullRequest(job: ReviewJob): Promise<Set<string>> {
     const isToldElsewhere = ({ fingerprint }: Cause) => commented.has(fingerprint)
     const text = reportInMarkdown(report, { linkTo, bytes: COMMENT_BYTES, isToldElsewhere })
     const hasBlindSpot = targetsOf(report).some(({ status }) => status === 'not-checked')
-    await syncSummaryComment(job, text, causes.length > 0 || hasBlindSpot)
+    const isLoosened = report.comparison?.loosened !== undefined
+    await syncSummaryComment(job, text, causes.length > 0 || hasBlindSpot || isLoosened)
   } catch (error) {
     if (!isDenied(error)) job.warn(`The summary comment could not be brought up to date: ${messageOf(error)}`)
     else {

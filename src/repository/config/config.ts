@@ -24,6 +24,8 @@ export interface Assumptions extends ClusterAssumptions {
   /** Paths of exported ConfigMaps, for an Argo CD that is installed from elsewhere. */
   argocdCm?: string
   argocdCmdParamsCm?: string
+  /** The CRDs of the `crds` key. */
+  definitions?: JsonObject[]
 }
 
 export interface ConfiguredCluster {
@@ -74,6 +76,8 @@ export interface Config {
   applications: string[]
   /** Files or folders of CustomResourceDefinitions. */
   crds: string[]
+  /** The CRDs that those hold. */
+  definitions?: JsonObject[]
   /** The source type that each plugin is treated as. */
   plugins: Record<string, 'helm' | 'kustomize' | 'directory'>
   baseline?: string
@@ -110,5 +114,6 @@ export function defaultConfig(): Config {
 /** The assumptions for one destination, which is a cluster's name or address. */
 export function assumptionsFor(config: Config, destination: string): Assumptions {
   const own = config.clusters.find(({ name, server }) => name === destination || server === destination)?.assume
-  return { ...config.assume, ...own, operators: { ...config.assume.operators, ...own?.operators } }
+  const operators = { ...config.assume.operators, ...own?.operators }
+  return { ...config.assume, ...own, operators, definitions: config.definitions }
 }

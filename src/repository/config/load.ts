@@ -24,6 +24,7 @@ import { existingPath, relativeTo } from '../open.js'
 import type { Snapshot } from '../snapshot.js'
 import { contains, namedPath, workTreeAround } from '../work-tree.js'
 import { CONFIG_FILE, type Config, defaultConfig } from './config.js'
+import { readDefinitions } from './crds.js'
 import type { Vocabulary } from './schema.js'
 
 export interface ConfigRequest {
@@ -58,7 +59,7 @@ export async function configOf(snapshot: Snapshot, request: ConfigRequest): Prom
   for (const file of [own, shared]) if (file) layers.push(...(await layersFrom([file], snapshot, request)))
   const config = { ...configFrom(uniqueBy(layers, ({ name }) => name)), file: own && nameOf(own, request) }
   await requireNamedFiles(config, snapshot, request)
-  return config
+  return { ...config, definitions: await readDefinitions(config.crds, snapshot, request.cache) }
 }
 
 /** The last file of the chain, and then those that it extends. */

@@ -89,7 +89,7 @@ export function configSchema(vocabulary: Vocabulary) {
       'What to take as true of Argo CD and every cluster.',
     ),
     clusters: optional(
-      z.union([z.array(cluster), text]),
+      z.union([z.array(cluster), text], 'must be a list, or the path of a file'),
       'Clusters that have no Secret in the repository, or the path of the output of argocd cluster list -o json.',
     ),
     applications: optional(texts, 'Files or folders with Applications that live in another repository.'),

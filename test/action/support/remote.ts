@@ -10,6 +10,7 @@ export class Remote {
     this.folder = path.join(folder, 'acme/gitops')
     git(folder, 'init', '-qb', 'main', this.folder)
     git(this.folder, 'config', 'uploadpack.allowAnySHA1InWant', 'true')
+    git(this.folder, 'config', 'uploadpack.allowFilter', 'true')
     this.main = commit(this.folder, files)
     // An event names the base as it was when the pull request was opened.
     this.eventBase = this.main

@@ -37,24 +37,27 @@ class Host {
   }
 
   /** A clone of one commit, as actions/checkout leaves it. */
-  checkOut(workspace, commit, persistCredentials) {
+  checkOut(workspace, commit, { persistCredentials, sparse }) {
     git(this.folder, 'init', '-q', workspace)
-    git(workspace, 'fetch', '-q', '--depth=1', `file://${this.remote.folder}`, commit)
+    git(workspace, 'remote', 'add', 'origin', `file://${this.remote.folder}`)
+    git(workspace, 'fetch', '-q', '--no-tags', '--depth=1', ...(sparse ? ['--filter=blob:none'] : []), 'origin', commit)
+    if (sparse) git(workspace, 'sparse-checkout', 'set', ...sparse)
     git(workspace, 'checkout', '-q', '--detach', commit)
-    git(workspace, 'remote', 'add', 'origin', `${this.server.url}/acme/gitops`)
+    git(workspace, 'remote', 'set-url', 'origin', `${this.server.url}/acme/gitops`)
     if (persistCredentials)
       git(workspace, 'config', `http.${this.server.url}/.extraheader`, `AUTHORIZATION: ${GIT_HEADER}`)
   }
 
-  /** Runs the bundled Action as one step of a new job. */
-  async run({ event = 'pull_request', inputs = {}, checkout, persistCredentials = false, at = this.remote } = {}) {
+  /** Runs the bundled Action as one step of a new job. `before` is an earlier step, and gets the workspace. */
+  async run({ event = 'pull_request', inputs = {}, checkout, at = this.remote, before, ...more } = {}) {
     const job = fs.mkdtempSync(path.join(this.folder, 'job-'))
     const [workspace, eventFile, outputFile, summaryFile] = ['work', 'event.json', 'output', 'summary'].map((name) =>
       path.join(job, name),
     )
     const [ref, sha, payload] = EVENTS[event](at)
-    this.checkOut(workspace, checkout ?? sha, persistCredentials)
-    fs.writeFileSync(eventFile, JSON.stringify(payload))
+    this.checkOut(workspace, checkout ?? sha, more)
+    await before?.(workspace)
+    fs.writeFileSync(eventFile, JSON.stringify({ ...payload, repository: more.repository }))
     for (const file of [outputFile, summaryFile]) fs.writeFileSync(file, '')
     const env = {
       PATH: process.env.PATH,
@@ -74,6 +77,7 @@ class Host {
       GITHUB_STEP_SUMMARY: summaryFile,
       RUNNER_TEMP: job,
       ...inputVariables({ token: TOKEN, 'allowed-hosts': '127.0.0.1', ...inputs }),
+      ...more.env,
     }
     this.server.calls = []
     const { code, log } = await execute(workspace, env)
