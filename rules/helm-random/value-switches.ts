@@ -12,16 +12,11 @@ import {
   withValue,
 } from '../../src/api.js'
 
-/** The best of each kind. They are a guess, so they carry no steps. */
-export function likelyRemedies(switches: readonly ValueSwitch[]): Promise<Remedy[]> {
-  return Promise.all(uniqueBy(switches, ({ kind }) => kind).map(adviceFor))
-}
+type Proven = ValueSwitch & { settles: Reach[]; keys?: string[] }
+type Choice = Pick<Proven, 'kind' | 'values'> & { secrets: string[] }
 
 /** The switches that make all of an object's fields stable, or else several that do so together. */
-export async function confirmedRemedies(
-  switches: readonly (ValueSwitch & { settles: Reach[] })[],
-  reach: Reach,
-): Promise<Remedy[]> {
+export async function confirmedRemedies(switches: readonly Proven[], reach: Reach): Promise<Remedy[]> {
   const settledBy = ({ settles }: { settles: Reach[] }) =>
     settles.filter(({ manifest }) => manifest === reach.manifest).flatMap(({ paths }) => paths.map(toPointer))
   const whole = switches.filter((candidate) => settledBy(candidate).length === reach.paths.length)
@@ -30,15 +25,25 @@ export async function confirmedRemedies(
   const parts = switches
     .filter(({ kind }) => kind !== 'toggle')
     .filter((candidate) => settledBy(candidate).filter((pointer) => open.delete(pointer)).length > 0)
-  const kind = parts.some((part) => part.kind === 'literal') ? 'literal' : 'existing-secret'
-  const together: ValueSwitch[] = open.size === 0 ? [{ kind, values: parts.flatMap(({ values }) => values) }] : parts
-  const chosen = whole.length > 0 ? uniqueBy(whole, (candidate) => candidate.kind) : together
-  return Promise.all(chosen.map(async (candidate) => ({ ...(await adviceFor(candidate)), ...stepsFor(candidate) })))
+  const together = open.size === 0 ? [parts] : parts.map((part) => [part])
+  const chosen = whole.length > 0 ? uniqueBy(whole, ({ kind }) => kind).map((one) => [one]) : together
+  return Promise.all(chosen.map(joined).map(async (choice) => ({ ...(await adviceFor(choice)), ...stepsFor(choice) })))
+}
+
+function joined(parts: readonly Proven[]): Choice {
+  const secrets = parts
+    .filter(({ kind }) => kind === 'existing-secret')
+    .map(({ values, keys = [] }) => {
+      const holding = keys.length > 0 ? ` with the ${keys.length > 1 ? 'keys' : 'key'} ${listOf(keys, Infinity)}` : ''
+      return `the Secret ${String(values.at(-1)?.value)}${holding}`
+    })
+  const kind = parts.some((part) => part.kind === 'literal') ? 'literal' : (parts[0]?.kind ?? 'toggle')
+  return { kind, values: parts.flatMap(({ values }) => values), secrets }
 }
 
 const keyOf = ({ path }: { path: Path }) => path.map((step) => String(step).replaceAll('.', '\\.')).join('.')
 
-async function adviceFor({ kind, values }: ValueSwitch): Promise<Remedy> {
+async function adviceFor({ kind, values, secrets }: Choice): Promise<Remedy> {
   const place = values[0]?.place
   const where = place ? ` in ${(await tracePlace(place)).location.file}${inlineKey(place.path)}` : ''
   if (kind === 'literal') {
@@ -50,7 +55,7 @@ async function adviceFor({ kind, values }: ValueSwitch): Promise<Remedy> {
   const settings = listOf(values.map((entry) => `${keyOf(entry)} to ${String(entry.value)}`))
   return {
     kind: 'source',
-    description: `set ${settings}${where}${kind === 'existing-secret' ? ', and create that Secret outside the chart' : ''}`,
+    description: `set ${settings}${where}${secrets.length > 0 ? `, and create ${secrets.join(' and ')} outside the chart` : ''}`,
     snippet: printYaml(values.reduce<JsonObject>((all, { path, value }) => withValue(all, path, value), {})),
   }
 }
@@ -61,12 +66,12 @@ function inlineKey(path: Path): string {
 }
 
 /** A literal is never written: only its owner knows the value, and it may be a password. */
-function stepsFor({ kind, values }: ValueSwitch): Pick<Remedy, 'steps' | 'consequence'> {
+function stepsFor({ kind, values }: Choice): Pick<Remedy, 'steps' | 'consequence'> {
   const steps = values.flatMap(({ place, value }) => (place ? [{ action: 'set' as const, place, value }] : []))
   if (kind === 'literal' || steps.length < values.length) return {}
   const consequence =
     kind === 'existing-secret'
-      ? 'the chart stops generating these values, so the Secret must exist, with the keys that the chart reads, before the next sync'
+      ? 'the chart stops generating these values, and this fix creates no Secret: something else must create it before the next sync'
       : 'the chart stops generating these values, so whatever is to provide them must be installed before the next sync'
   return { steps, consequence }
 }

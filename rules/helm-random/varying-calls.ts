@@ -24,7 +24,7 @@ import {
   unknownValue,
   valueAt,
 } from '../../src/api.js'
-import { confirmedRemedies, likelyRemedies } from './value-switches.js'
+import { confirmedRemedies } from './value-switches.js'
 
 /** What sets one family of calls apart. */
 export interface Family {
@@ -121,7 +121,7 @@ async function statementOf(family: Family, { call, resource, reach, others, key 
     ],
     cause: () => traceWithGuards(call, reach),
     key,
-    remedies: arrange(await likelyRemedies(reach.likelySwitches)),
+    remedies: arrange([]),
     confirmRemedies: async () => arrange(await confirmedRemedies(await call.confirmSwitches(), reach)),
   }
 }

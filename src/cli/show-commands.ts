@@ -4,9 +4,8 @@ import { Masker } from '../findings/masking.js'
 import { gapsOf } from '../model/target.js'
 import { readPackaged } from '../package.js'
 import { unknownRule } from '../report/filter.js'
-import { formatReport } from '../report/formats.js'
 import { formatList } from '../report/list.js'
-import { printable } from '../report/printable.js'
+import { printable, printableJson } from '../report/printable.js'
 import { targetsNamed } from '../review/narrow.js'
 import { openSession } from '../session.js'
 import { UsageError } from '../system/errors.js'
@@ -22,11 +21,7 @@ export async function listCommand(
     check({ ...sessionOptions(flags, progress), paths, applications: flags.app }),
   )
   const colour = wantsColour()
-  await print(
-    flags.format === 'json'
-      ? await formatReport('json', { ...report, findings: [] }, { colour })
-      : formatList(report, { colour }),
-  )
+  await print(flags.format === 'json' ? printableJson({ ...report, findings: [] }) : formatList(report, { colour }))
   return 0
 }
 

@@ -6,7 +6,8 @@ import { identityOf } from '../model/resource.js'
 import type { Target } from '../model/target.js'
 import { compareText, unique } from '../system/collections.js'
 import { digest } from '../system/digest.js'
-import { type Located, causeIdOf } from './locate.js'
+import { whyGenerated } from './generated.js'
+import { type Located, lineIdOf } from './locate.js'
 import { LONGEST_LINE } from './mask-line.js'
 import { maskerOf } from './masking.js'
 import { predictedDiff } from './predicted-diff.js'
@@ -19,13 +20,14 @@ export interface Reported {
   result: Located
 }
 
-export function unprovenFix({ description, kind, consequence, snippet }: Remedy, target: Target): Fix {
+export function unprovenFix({ description, kind, consequence, snippet, steps }: Remedy, target: Target): Fix {
   const masker = maskerOf(target)
   return {
     description: masker.prose(description),
     kind,
     consequence,
     snippet: snippet && masker.prose(snippet),
+    automatic: steps?.length ? true : undefined,
     proven: false,
   }
 }
@@ -34,11 +36,12 @@ export function unprovenFix({ description, kind, consequence, snippet }: Remedy,
 export function toFinding(result: Located, lines: readonly string[]): Finding {
   const { rule, severity, target, resource, verdict, trace } = result
   const fields = unique((result.fields ?? []).map((path) => toPointer(resource ? comparedPath(resource, path) : path)))
+  const generated = whyGenerated(lines)
   return maskerOf(target).finding({
     rule,
     severity,
     message: verdict?.write.describe?.(fields) ?? result.message,
-    details: result.details ?? [],
+    details: [...(result.details ?? []), ...(generated ? [generated] : [])],
     application: target.application ? target.name : null,
     applicationId: target.application ? target.id : null,
     targetId: target.id,
@@ -53,7 +56,7 @@ export function toFinding(result: Located, lines: readonly string[]): Finding {
     assumptions: result.assumptions ?? [],
     visibleUnder: verdict && [...verdict.visibleUnder],
     diff: verdict && predictedDiff(verdict),
-    fixes: remediesFor(result, result.remedies ?? []).map((remedy) => unprovenFix(remedy, target)),
+    fixes: remediesFor(result).map((remedy) => unprovenFix(remedy, target)),
     causeId: causeIdOf(result),
     fingerprint: fingerprintOf(result),
   })
@@ -75,6 +78,13 @@ function upstreamOf({ target, trace: { upstream } }: Located): Finding['upstream
     column: upstream.column && column(upstream.column),
     endColumn: upstream.endColumn && column(upstream.endColumn),
   }
+}
+
+/** Equal for results that one decision ends: those of one line, one setting, or the values of someone else's chart. */
+function causeIdOf(result: Located): string {
+  const { rule, commonCause, confirmRemedies, trace } = result
+  const common = commonCause ?? (confirmRemedies && trace.upstream?.package)
+  return common === undefined ? lineIdOf(result) : digest(rule, common).slice(0, 16)
 }
 
 /** Baselines store these, so what goes into one can never change. */

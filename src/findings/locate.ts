@@ -3,6 +3,7 @@ import { type RelatedLocation, type Trace, tracePlace } from '../model/document.
 import { stablePointer } from '../model/path.js'
 import { compareText, groupBy, unique, uniqueBy } from '../system/collections.js'
 import { digest } from '../system/digest.js'
+import { withConsequence } from './consequence.js'
 import type { Result } from './result.js'
 
 export interface Located extends Result {
@@ -14,7 +15,7 @@ export interface Located extends Result {
 }
 
 /** Equal for the results that one line causes under one rule. */
-export function causeIdOf({ rule, trace: { location, upstream } }: Located): string {
+export function lineIdOf({ rule, trace: { location, upstream } }: Located): string {
   return digest(rule, location.file, location.line, location.column, upstream?.file, upstream?.line).slice(0, 16)
 }
 
@@ -28,7 +29,7 @@ export async function locate(results: readonly Result[]): Promise<Located[]> {
 
 async function locateOne(result: Result): Promise<Located> {
   const { cause } = result
-  const [trace, related] = await Promise.all([
+  const [trace, related, remedies] = await Promise.all([
     typeof cause === 'function' ? cause() : tracePlace(cause),
     Promise.all(
       (result.related ?? []).map(async ({ message, place }) => ({
@@ -36,9 +37,17 @@ async function locateOne(result: Result): Promise<Located> {
         location: (await tracePlace(place)).location,
       })),
     ),
+    // Nothing needs to be done about a note, so no render is spent on it.
+    (result.severity === 'note' ? undefined : result.confirmRemedies?.()) ?? result.remedies,
   ])
   const key = result.key ?? (typeof cause === 'function' ? '' : stablePointer(cause.document.data, cause.path))
-  return { ...result, key, trace, relatedLocations: [...(trace.related ?? []), ...related] }
+  return {
+    ...result,
+    key,
+    trace,
+    remedies: remedies?.map(withConsequence),
+    relatedLocations: [...(trace.related ?? []), ...related],
+  }
 }
 
 /** One line in a template's loop causes a change in every item that it writes. Those are one finding. */

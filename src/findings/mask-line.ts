@@ -17,7 +17,6 @@ export interface MaskedLine {
   column: (original: number) => number
 }
 
-const NO_EVIDENCE: Evidence = { isPublic: () => false, isSecretValue: () => false }
 const HARMLESS_VALUE = /^(?:""|''|\{\}|\[\]|[|>][-+\d]*|null|~|true|false|[-{}[\],]*)$/
 const QUOTED = /"(?:[^"\\]|\\.)*"?|`[^`]*`?/g
 const NAMES_SOMETHING = /\b(?:include|template|define|date|print \S+|lookup(?: \S+){0,3})\s+$/
@@ -28,13 +27,9 @@ const URL_CREDENTIALS = /(?<=:\/\/)[^/\s]+(?=@)/g
 // Past this a line is minified or encoded data, which shows a reader nothing and may hold anything.
 export const LONGEST_LINE = 400
 
-/** A source line fit to print. Without a level, it is that of an object other than a Secret. */
-export function maskLine(
-  line: string,
-  secrecy: Partial<Secrecy> & { inSecret?: false },
-  evidence = NO_EVIDENCE,
-): MaskedLine {
-  const spans = merged(secretSpans(line, { level: 'public', ...secrecy }, evidence))
+/** A source line fit to print. */
+export function maskLine(line: string, secrecy: Secrecy, evidence: Evidence): MaskedLine {
+  const spans = merged(secretSpans(line, secrecy, evidence))
   return {
     text: withMasks(line, spans),
     column: (original) =>

@@ -1,5 +1,6 @@
 import { isDefinition } from '../discover/application.js'
-import { type Json, type JsonObject, isEmpty, isObject, stringAt } from '../model/json.js'
+import { isUnknownValue } from '../model/change.js'
+import { type Json, type JsonObject, type Path, isEmpty, isObject, objectAt, stringAt, valueAt } from '../model/json.js'
 import { MASK, type Manifest, holdsSecretValues, seal, valueDigest } from '../model/manifest.js'
 import type { Finding } from '../model/report.js'
 import { type Target, gapsOf } from '../model/target.js'
@@ -14,7 +15,7 @@ const ORDINARY = /^(?:.{0,5}|[A-Za-z][a-z]{1,11})$/s
 /** Their values are addresses, though a Secret may repeat one. */
 const ADDRESS_KEYS = ['name', 'namespace', 'labels', 'repoURL', 'server']
 const HOLDS_NO_VALUES = /(?:^|\/)(?:[kK]ustomization|Chart|requirements|\.argocd-source[^/]*?)(?:\.ya?ml)?$/
-const PREDICTED_VALUE = /^<[\w ,'.-]+>$/
+const DECIDING_KEYS = ['apiVersion', 'kind', 'metadata', 'spec', 'data', 'stringData', 'name', 'value']
 
 const outlines = new WeakMap<readonly string[], Secrecy[]>()
 
@@ -51,6 +52,25 @@ export class Masker implements Evidence {
   /** A desired or a live object. */
   object(data: JsonObject): JsonObject {
     return holdsSecretValues(data) ? seal(data).data : this.map(data, 'public')
+  }
+
+  /** A value that stands, or would stand, at this path of an object. */
+  field(data: JsonObject, path: Path, value: Json): Json {
+    if (isEmpty(value) || isUnknownValue(value)) return value
+    if (path.includes('env') && path.at(-1) === 'value') return MASK
+    // Only the maps on the way decide, so the rest of a large object is left out.
+    const alone = (node: Json | undefined, [step, ...rest]: Path): Json => {
+      if (step === undefined) return value
+      const inner = alone(valueAt(node, step), rest)
+      if (typeof step === 'number') return [inner]
+      const siblings = Object.entries(objectAt(node)).filter(([key]) => DECIDING_KEYS.includes(key))
+      return {
+        ...Object.fromEntries(siblings.map(([key, one]) => [key, typeof one === 'object' ? {} : one])),
+        [step]: inner,
+      }
+    }
+    const masked = this.object(objectAt(alone(data, path)))
+    return valueAt(masked, ...path.map((step) => (typeof step === 'number' ? 0 : step))) ?? MASK
   }
 
   /** All that a finding says in words. Its source lines and fixes are masked as they are made. */
@@ -90,8 +110,7 @@ export class Masker implements Evidence {
   }
 
   private map(data: JsonObject, level: Level): JsonObject {
-    const isWhole = 'stringData' in data || ('kind' in data && ('data' in data || 'metadata' in data))
-    if (isWhole && holdsSecretValues(data)) return seal(data).data
+    if (isInnerSecret(data)) return seal(data).data
     const isNamedSecret = namesSecret(stringAt(data, 'name') ?? '')
     const levelAt = (key: string, value: Json): Level => {
       const isScalar = typeof value !== 'object'
@@ -108,7 +127,7 @@ export class Masker implements Evidence {
     if (Array.isArray(value)) return value.map((item) => this.value(item, level, key))
     if (isObject(value)) return this.map(value, level)
     const text = String(value)
-    if (typeof value === 'boolean' || isEmpty(value) || PREDICTED_VALUE.test(text)) return value
+    if (typeof value === 'boolean' || isEmpty(value) || (level === 'public' && isUnknownValue(value))) return value
     if (level === 'secret' || this.isSecretValue(text)) return MASK
     if (level === 'unproven' && !PASSED_ON.includes(key)) return this.isPublic(text) ? this.inner(value) : MASK
     return this.inner(value, level)
@@ -133,20 +152,19 @@ function manifestsOf({ sources }: Target): Manifest[] {
 
 /** What was not rendered may be a Secret, and an Application may pass its values on to one. */
 function mayFeedSecret(target: Target): boolean {
-  const feeds = (manifest: Manifest) => isDefinition(manifest) || holdsSecret(manifest.data)
+  const feeds = (manifest: Manifest) =>
+    manifest.keyDigests !== undefined || isDefinition(manifest) || holdsSecret(manifest.data)
   return gapsOf(target).length > 0 || manifestsOf(target).some(feeds)
 }
 
-/** An operator may be handed a whole Secret to create. */
+/** Values and custom resources may hold whole Secrets, and also references to them. */
+function isInnerSecret(map: JsonObject): boolean {
+  return ('stringData' in map || ('kind' in map && ('data' in map || 'metadata' in map))) && holdsSecretValues(map)
+}
+
 function holdsSecret(value: Json): boolean {
-  if (typeof value !== 'object' || value === null) return false
-  const isOne =
-    isObject(value) && ('stringData' in value || ('kind' in value && 'data' in value && holdsSecretValues(value)))
-  return (
-    isOne ||
-    (isObject(value) && value.kind === 'Secret' && 'apiVersion' in value) ||
-    Object.values(value).some(holdsSecret)
-  )
+  if (isObject(value) && ('stringData' in value || isInnerSecret(value))) return true
+  return typeof value === 'object' && value !== null && Object.values(value).some(holdsSecret)
 }
 
 /** What a target deploys in the open. */
@@ -162,8 +180,7 @@ const shownBy = oncePer((target: Target): Shown => {
       for (const word of String(value).match(WORD) ?? []) shown.words.add(word)
       if (isAddress) shown.addresses.add(String(value))
     } else if (value !== null) {
-      const isSecret = isObject(value) && 'kind' in value && 'data' in value && holdsSecretValues(value)
-      for (const [key, inner] of Object.entries(isSecret ? seal(value).data : value)) {
+      for (const [key, inner] of Object.entries(isObject(value) && isInnerSecret(value) ? seal(value).data : value)) {
         add(key, false, hidden)
         if (!hidden.includes(key)) add(inner, isAddress || ADDRESS_KEYS.includes(key), hidden)
       }

@@ -1,11 +1,10 @@
 import type { Verdict } from '../diff/verdicts.js'
 import { comparedPath } from '../live/simulate.js'
 import { unknownValue } from '../model/change.js'
-import { type Json, type Path, isEmpty, isObject, valueAt } from '../model/json.js'
-import { MASK, isSecret } from '../model/manifest.js'
+import { type Json, type Path, valueAt } from '../model/json.js'
 import { itemIdentity } from '../model/path.js'
 import { printYaml } from '../yaml/print.js'
-import { maskLine } from './mask-line.js'
+import { maskerOf } from './masking.js'
 
 const MOST_FIELDS = 8
 const MOST_LINES_PER_VALUE = 8
@@ -25,7 +24,8 @@ export function predictedDiff({ resource, write, remaining: fields }: Verdict): 
       lines.push(`  ${'  '.repeat(depth)}${headingOf(data, parents.slice(0, depth + 1))}`)
     }
     shown = parents
-    const hide = (value: Json | undefined) => (value !== undefined && holdsSecret(data, path) ? masked(value) : value)
+    const hide = (value: Json | undefined) =>
+      value === undefined ? value : maskerOf(resource.target).field(data, field.path, value)
     const desired = write.stage === 'render' ? unknownValue('new on each render') : hide(valueAt(data, ...field.path))
     const [left, right] = [linesOf('<', path, hide(field.live)), linesOf('>', path, desired)]
     lines.push(...left, ...(left.length > 0 && right.length > 0 ? ['---'] : []), ...right)
@@ -41,21 +41,6 @@ function headingOf(data: Json, path: Path): string {
   return identity ? `- ${identity.field}: ${identity.value}` : `- # item ${step ?? 0}`
 }
 
-function holdsSecret(data: Json, path: Path): boolean {
-  return (
-    (isObject(data) && isSecret(data) && path[0] !== 'metadata') || (path.includes('env') && path.at(-1) === 'value')
-  )
-}
-
-function masked(value: Json): Json {
-  if (isEmpty(value) || isPlaceholder(value)) return value
-  return isObject(value) ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, masked(inner)])) : MASK
-}
-
-function isPlaceholder(value: Json): boolean {
-  return typeof value === 'string' && /^<[\w ,'.-]+>$/.test(value)
-}
-
 function linesOf(side: '<' | '>', path: Path, value: Json | undefined): string[] {
   const step = path.at(-1)
   if (value === undefined || step === undefined) return []
@@ -65,7 +50,6 @@ function linesOf(side: '<' | '>', path: Path, value: Json | undefined): string[]
   const lines = all.length > MOST_LINES_PER_VALUE ? [...all.slice(0, MOST_LINES_PER_VALUE - 1), '  …'] : all
   return lines.map((line) => {
     const short = line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line
-    const text = isPlaceholder(value) ? short : maskLine(short, { inSecret: false }).text
-    return `${side} ${'  '.repeat(path.length - 1)}${text}`
+    return `${side} ${'  '.repeat(path.length - 1)}${short}`
   })
 }

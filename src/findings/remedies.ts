@@ -15,12 +15,12 @@ import {
   pathLists,
   respectSteps,
 } from './ignore-remedy.js'
-import { type Located, causeIdOf } from './locate.js'
+import { type Located, lineIdOf } from './locate.js'
 
 export const PREFERENCE: Remedy['kind'][] = ['source', 'strategy', 'ignore']
 
 /** A rule's own remedies, with those that suit any visible change, in the order in which we prefer them. */
-export function remediesFor({ verdict, target, ignores = [] }: Located, own: readonly Remedy[]): Remedy[] {
+export function remediesFor({ verdict, target, remedies: own = [], ignores = [] }: Located): Remedy[] {
   const remedies = [...own]
   if (verdict && verdict.outcome !== 'hidden' && !verdict.visibleUnder.includes('server-side-diff')) {
     remedies.push(serverSideDiffRemedy(target))
@@ -57,7 +57,7 @@ export function withIgnoreOffers(results: readonly Located[]): Located[] {
     return verdict && canBeIgnored(verdict) ? [{ result, resource: verdict.resource, fields: verdict.remaining }] : []
   })
   const offers = sharedOffers(needs)
-  for (const all of groupBy(needs, ({ result }) => `${result.target.id} ${causeIdOf(result)}`).values()) {
+  for (const all of groupBy(needs, ({ result }) => `${result.target.id} ${lineIdOf(result)}`).values()) {
     const offer = ignoreRemedyFor(all)
     for (const need of all) offers.set(need.result, [...(offers.get(need.result) ?? []), offer(need)])
   }

@@ -1,8 +1,11 @@
-import type { Reported } from '../findings/finding.js'
+import { type Reported, unprovenFix } from '../findings/finding.js'
+import { lineIdOf } from '../findings/locate.js'
 import { PREFERENCE, remediesFor } from '../findings/remedies.js'
 import type { Remedy } from '../model/change.js'
+import type { Fix } from '../model/report.js'
 import type { Snapshot } from '../repository/snapshot.js'
-import { groupBy, memoized } from '../system/collections.js'
+import { groupBy } from '../system/collections.js'
+import { Uneditable } from './edit/splice.js'
 import { type Plan, type PlanStep, planSteps } from './plan.js'
 import { WAYS, variantsOf } from './variants.js'
 
@@ -35,24 +38,14 @@ export interface Choice {
   allowsUnsafe: boolean
 }
 
-const confirmed = new WeakMap<Reported, Promise<Remedy[]>>()
-
-/** With the values that turn a call off confirmed by rendering, where a plain run only guesses them. */
-export function confirmedRemedies(entry: Reported): Promise<Remedy[]> {
-  const { result } = entry
-  return memoized(confirmed, entry, async () =>
-    remediesFor(result, (await result.confirmRemedies?.()) ?? result.remedies ?? []),
-  )
-}
-
-/** For each cause and target, the best fix that is left. Notes are harmless today, so nothing is changed for them. */
+/** For each line and target, the best fix that is left. Notes are harmless today, so nothing is changed for them. */
 export async function bestCandidates(
   entries: readonly Reported[],
   snapshot: Snapshot,
   choice: Choice,
 ): Promise<Candidate[]> {
   const loud = entries.filter(({ finding }) => finding.severity !== 'note')
-  const byCause = [...groupBy(loud, ({ finding }) => finding.causeId).values()].map(async (cause) => {
+  const byCause = [...groupBy(loud, ({ result }) => lineIdOf(result)).values()].map(async (cause) => {
     const byTarget = [...groupBy(cause, ({ result }) => result.target).values()]
     const best = await Promise.all(byTarget.map((own) => bestCandidate(own, snapshot, choice)))
     return joinEqualEdits(best.filter((candidate) => candidate !== undefined))
@@ -68,7 +61,9 @@ async function bestCandidate(entries: Reported[], snapshot: Snapshot, { refuted,
   for (const subjects of groupBy(options, ({ order }) => order).values()) {
     const steps = subjects.flatMap((subject) => subject.steps)
     const plan = await planSteps(steps, snapshot)
-    if (plan) return { kind: subjects[0].remedy.kind, subjects, steps, plan, attempts: subjects.map(attemptOf) }
+    if (!(plan instanceof Uneditable))
+      return { kind: subjects[0].remedy.kind, subjects, steps, plan, attempts: subjects.map(attemptOf) }
+    for (const { entry, remedy } of subjects) markFix(entry, remedy, { obstacle: plan.message })
   }
   return undefined
 }
@@ -76,7 +71,7 @@ async function bestCandidate(entries: Reported[], snapshot: Snapshot, { refuted,
 async function optionsFor(entry: Reported, snapshot: Snapshot): Promise<Option[]> {
   // A rule outlives the guess that it was written for, and would go on hiding the field.
   const mayIgnore = entry.result.target.guess === undefined
-  const remedies = (await confirmedRemedies(entry)).filter(
+  const remedies = remediesFor(entry.result).filter(
     ({ steps, kind }) => steps?.length && (mayIgnore || kind !== 'ignore'),
   )
   const options = remedies.map(async (remedy) => {
@@ -86,6 +81,12 @@ async function optionsFor(entry: Reported, snapshot: Snapshot): Promise<Option[]
     })
   })
   return (await Promise.all(options)).flat()
+}
+
+/** Adds to what a finding says of one of its fixes. */
+export function markFix({ finding, result }: Reported, remedy: Remedy, marks: Partial<Fix>): void {
+  const { description } = unprovenFix(remedy, result.target)
+  finding.fixes = finding.fixes.map((fix) => (fix.description === description ? { ...fix, ...marks } : fix))
 }
 
 function attemptOf({ entry: { finding }, order }: Option): string {

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import type { Linted, Relint } from '../lint.js'
-import type { Report } from '../model/report.js'
+import type { AppliedFix, Report } from '../model/report.js'
 import type { Snapshot } from '../repository/snapshot.js'
 import { writeTogether } from '../system/atomic-write.js'
 import { unique } from '../system/collections.js'
@@ -9,7 +9,7 @@ import { UsageError } from '../system/errors.js'
 import { unifiedPatch } from './patch.js'
 import { type FixMode, repair } from './repair.js'
 
-interface Fixed extends Pick<Report, 'applied' | 'patch'> {
+interface Fixed extends Pick<Report, 'applied' | 'unsafe' | 'patch'> {
   /** What the report should describe: the state after the fixes, or before them in a dry run. */
   linted: Linted
 }
@@ -22,14 +22,15 @@ export async function fix(
   relint: Relint,
 ): Promise<Fixed> {
   const { repository, snapshot, runtime } = head.workspace
-  const { linted, applied, isComplete } = await repair(head, wanted, mode, relint)
+  const { linted, applied, unsafe, isComplete } = await repair(head, wanted, mode, relint)
   if (!isComplete)
     runtime.progress.announce('more fixes are left than one run tries; run again, or narrow the run with --app')
   const files = unique(applied.flatMap((one) => one.files)).sort()
-  const named = applied.map((one) => ({ ...one, files: one.files.map((file) => repository.prefix + file) }))
+  const fromTopLevel = (one: AppliedFix) => ({ ...one, files: one.files.map((file) => repository.prefix + file) })
+  const told = { applied: applied.map(fromTopLevel), unsafe: unsafe?.map(fromTopLevel) }
   if (!dryRun) {
     writeFixes(repository.root, files, snapshot, linted.workspace.snapshot)
-    return { linted, applied: named }
+    return { linted, ...told }
   }
   const { text, isMasked } = unifiedPatch(
     files,
@@ -38,7 +39,7 @@ export async function fix(
   )
   if (isMasked)
     runtime.progress.announce('Secret values are masked in the patch, so apply it with --fix, not with git apply')
-  return { linted: head, applied: named, patch: text }
+  return { linted: head, ...told, patch: text }
 }
 
 /** Writes the fixed files, but only if every one of them still is on disk what was linted. */

@@ -1,3 +1,4 @@
+import { lineIdOf } from '../findings/locate.js'
 import type { Linted } from '../lint.js'
 import type { Step } from '../model/change.js'
 import type { Path } from '../model/json.js'
@@ -19,7 +20,7 @@ export interface Intent {
 
 export function intentOf(candidates: readonly Candidate[], before: Linted): Intent {
   const intent: Intent = { targets: new Set(), fields: new Map(), ignorable: new Set() }
-  const byCause = groupBy([...before.reported, ...before.suppressed], ({ finding }) => finding.causeId)
+  const byLine = groupBy([...before.reported, ...before.suppressed], ({ result }) => lineIdOf(result))
   const ignored = groupBy(
     before.verdicts.filter(({ outcome }) => outcome === 'ignored'),
     ({ rule }) => rule,
@@ -28,12 +29,13 @@ export function intentOf(candidates: readonly Candidate[], before: Linted): Inte
   for (const { kind, subjects } of candidates) {
     const steps = subjects.flatMap(({ remedy }) => remedy.steps ?? [])
     const own = subjects.map(({ entry }) => entry.result)
-    const { causeId = '', rule = '' } = subjects[0]?.entry.finding ?? {}
+    const [first] = own
+    if (!first) continue
     // One line may serve other Applications too, and is theirs to change if it gives them the same drift.
-    const sharing = byCause.get(causeId)?.map(({ result }) => result) ?? []
+    const sharing = byLine.get(lineIdOf(first))?.map(({ result }) => result) ?? []
     if (steps.every((step) => own.some(({ resource }) => editsFieldOf(resource, step)))) {
       const paths = steps.flatMap(pathsOf)
-      for (const { resource } of [...sharing, ...(ignored.get(rule) ?? [])])
+      for (const { resource } of [...sharing, ...(ignored.get(first.rule) ?? [])])
         if (resource) memoized(intent.fields, resource.manifest, () => []).push(...paths)
       continue
     }

@@ -1,14 +1,19 @@
+import { isUtf8 } from 'node:buffer'
+import { whyGenerated } from '../findings/generated.js'
 import { ignoreTarget, joinIgnoreEntries, pathLists } from '../findings/ignore-remedy.js'
 import type { Step } from '../model/change.js'
 import { type Location, type Place, type Trace, below, placeIn, tracePlace, valueOf } from '../model/document.js'
 import { type Json, isEmpty, objectAt, stringsAt } from '../model/json.js'
+import { MASK } from '../model/manifest.js'
 import { startsWith } from '../model/path.js'
+import { holdsPlaceholder } from '../model/placeholder.js'
 import type { Snapshot } from '../repository/snapshot.js'
 import { compareText, groupBy, memoized, uniqueBy } from '../system/collections.js'
+import { splitLines } from '../system/text.js'
 import type { Entry } from './edit/entry.js'
 import { FileEditor } from './edit/file-editor.js'
 import { type Source, sourceOf } from './edit/source.js'
-import { type Splice, Uneditable, applySplices } from './edit/splice.js'
+import { type Splice, Uneditable, applySplices, ordered } from './edit/splice.js'
 
 /** Beside the steps that rules give: wrap a template's key in a condition. */
 export type PlanStep = Step | { action: 'guard'; place: Place; condition: string }
@@ -17,10 +22,10 @@ export type PlanStep = Step | { action: 'guard'; place: Place; condition: string
 export type Plan = ReadonlyMap<string, readonly Splice[]>
 
 const BYTE_ORDER_MARK = '\uFEFF'
-const sources = new WeakMap<Snapshot, Map<string, Source>>()
+const sources = new WeakMap<Snapshot, Map<string, Source | Uneditable>>()
 
-/** Turns steps into edits of the lines that they trace to; `undefined` if one of those cannot be edited. */
-export async function planSteps(given: readonly PlanStep[], snapshot: Snapshot): Promise<Plan | undefined> {
+/** Turns steps into edits of the lines that they trace to, or says why one of those cannot be edited. */
+export async function planSteps(given: readonly PlanStep[], snapshot: Snapshot): Promise<Plan | Uneditable> {
   const steps = [...oneEntryPerObject(given.filter(addsIgnoreEntry)), ...given.filter((step) => !addsIgnoreEntry(step))]
   const editors = new Map<string, FileEditor>()
   const editorFor = (file: string, isTemplate: boolean) => {
@@ -33,18 +38,27 @@ export async function planSteps(given: readonly PlanStep[], snapshot: Snapshot):
     const plan = new Map(
       [...editors]
         .sort(([left], [right]) => compareText(left, right))
-        .map(([file, editor]) => [file, uniqueBy(editor.splices(), (splice) => JSON.stringify(splice))]),
+        .map(([file, editor]) => [file, ordered(uniqueBy(editor.splices(), (splice) => JSON.stringify(splice)))]),
     )
-    for (const [file, splices] of plan) applySplices(snapshot.text(file), splices)
-    return [...plan.values()].some((splices) => splices.length > 0) ? plan : undefined
+    if ([...plan.values()].every(({ length }) => length === 0)) throw new Uneditable('the edit would change nothing')
+    const isMadeUp = ({ text }: Splice) => text.includes(MASK) || holdsPlaceholder(text)
+    if ([...plan.values()].flat().some(isMadeUp)) throw new Uneditable('it needs a value that only you know')
+    return plan
   } catch (error) {
-    if (error instanceof Uneditable) return undefined
+    if (error instanceof Uneditable) return error
     throw error
   }
 }
 
 export function addsIgnoreEntry(step: PlanStep): step is Append {
   return step.action === 'append' && step.place.path.at(-1) === 'ignoreDifferences'
+}
+
+/** Whether a step only turns a number or a boolean into text. */
+export function quotesValue(step: PlanStep): boolean {
+  if (step.action !== 'set') return false
+  const value = valueOf(step.place)
+  return (typeof value === 'number' || typeof value === 'boolean') && step.value === String(value)
 }
 
 export function applyPlan(plan: Plan, snapshot: Snapshot): Snapshot {
@@ -58,16 +72,20 @@ export function applyPlan(plan: Plan, snapshot: Snapshot): Snapshot {
 
 /** Many fixes may edit one long file, which is parsed once for all of them. */
 function sourceIn(snapshot: Snapshot, file: string, isTemplate: boolean): Source {
-  const known = memoized(sources, snapshot, () => new Map<string, Source>())
-  return memoized(known, `${isTemplate} ${file}`, () => sourceOf(editableText(snapshot, file), isTemplate))
+  const known = memoized(sources, snapshot, () => new Map<string, Source | Uneditable>())
+  const source = memoized(known, `${isTemplate} ${file}`, () => {
+    const obstacle = obstacleTo(snapshot, file)
+    return obstacle === undefined ? sourceOf(snapshot.text(file), isTemplate) : new Uneditable(obstacle)
+  })
+  if (source instanceof Uneditable) throw source
+  return source
 }
 
-/** Only UTF-8 is written back byte for byte. */
-function editableText(snapshot: Snapshot, file: string): string {
-  if (file === '-' || !snapshot.isFile(file)) throw new Uneditable('it is no file of the repository')
-  const bytes = snapshot.read(file)
-  if (!Buffer.from(bytes.toString()).equals(bytes)) throw new Uneditable('it is not UTF-8')
-  return snapshot.text(file)
+function obstacleTo(snapshot: Snapshot, file: string): string | undefined {
+  if (file === '-' || !snapshot.isFile(file)) return 'it is no file of the repository'
+  // Only UTF-8 is written back byte for byte.
+  if (!isUtf8(snapshot.read(file))) return 'the file is not UTF-8'
+  return snapshot.whyNotEditable(file) ?? whyGenerated(splitLines(snapshot.text(file)))
 }
 
 type EditorFor = (file: string, isTemplate: boolean) => FileEditor
@@ -112,7 +130,9 @@ async function writeFor(step: Extract<Step, { value: Json }>, editorFor: EditorF
   }
   const { editor, anchor, entry } = siteOf(await tracePlace(step.place), step.place, editorFor)
   if (anchor.syntax === 'literal') throw new Uneditable('a generator writes the value')
-  return () => editor[step.action](entry, anchor.missing, step.value)
+  if (!quotesValue(step)) return () => editor[step.action](entry, anchor.missing, step.value)
+  if (anchor.missing.length > 0) throw new Uneditable('the value is not written down')
+  return () => editor.quote(entry)
 }
 
 function remove(trace: Trace, place: Place, editorFor: EditorFor): void {

@@ -1,30 +1,25 @@
-import { type Reported, unprovenFix } from '../findings/finding.js'
+import type { Reported } from '../findings/finding.js'
 import type { Linted, Relint } from '../lint.js'
 import type { Target } from '../model/target.js'
 import type { Snapshot } from '../repository/snapshot.js'
-import { type Candidate, bestCandidates, confirmedRemedies } from './candidates.js'
+import { type Candidate, bestCandidates, markFix } from './candidates.js'
 import { lineEdits } from './patch.js'
 import { applyPlan } from './plan.js'
 import { Trials } from './trials.js'
 
-// A lint costs in proportion to the targets, and a review with more suggestions than this is not read.
-const BUDGET = { targets: 3_000, fewestLints: 6, mostLints: 40 }
+// A lint costs in proportion to the targets and objects, and a review with more suggestions than this is not read.
+const BUDGET = { targets: 3_000, objects: 30_000, fewestLints: 3, mostLints: 40 }
 
-/** Replaces the advice that a plain run guesses by what renders confirm. */
-export async function confirmAdvice(entries: readonly Reported[]): Promise<void> {
-  const loud = entries.filter(({ finding }) => finding.severity !== 'note')
-  await Promise.all(
-    loud.map(async (entry) => {
-      const remedies = await confirmedRemedies(entry)
-      entry.finding.fixes = remedies.map((remedy) => unprovenFix(remedy, entry.result.target))
-    }),
-  )
-}
+/** Until check.ts stops calling it. */
+export async function confirmAdvice(_entries: readonly Reported[]): Promise<void> {}
 
 /** Marks the best fix of each cause that holds by itself as proven, and gives it its edits. Worst findings first. */
 export async function proveFixes(entries: readonly Reported[], linted: Linted, relint: Relint): Promise<void> {
   const { snapshot } = linted.workspace
-  const affordable = Math.floor(BUDGET.targets / linted.targets.length)
+  const objects = linted.targets
+    .flatMap(({ sources }) => sources)
+    .reduce((sum, { manifests }) => sum + manifests.length, 0)
+  const affordable = Math.floor(Math.min(BUDGET.targets / linted.targets.length, BUDGET.objects / objects))
   const trials = new Trials(relint, Math.min(Math.max(affordable, BUDGET.fewestLints), BUDGET.mostLints))
   while (!trials.isSpent) {
     const open = entries.filter(({ finding }) => !finding.fixes.some(({ proven }) => proven))
@@ -48,10 +43,5 @@ function unrelated(candidates: readonly Candidate[]): Candidate[] {
 
 function markProven({ subjects, plan }: Candidate, snapshot: Snapshot, targets: readonly Target[]): void {
   const edits = lineEdits([...plan.keys()], { before: snapshot, after: applyPlan(plan, snapshot), targets })
-  for (const { entry, remedy } of subjects) {
-    const { description } = unprovenFix(remedy, entry.result.target)
-    entry.finding.fixes = entry.finding.fixes.map((fix) =>
-      fix.description === description ? { ...fix, proven: true, edits } : fix,
-    )
-  }
+  for (const { entry, remedy } of subjects) markFix(entry, remedy, { proven: true, edits, obstacle: undefined })
 }

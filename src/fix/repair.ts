@@ -9,20 +9,20 @@ import { type Splice, conflict } from './edit/splice.js'
 import { Trials } from './trials.js'
 
 const MOST_LINTS = 100
+const STRETCH = 1024
 
 export type FixMode = 'safe' | 'unsafe'
 
 export interface Repair {
   linted: Linted
   applied: AppliedFix[]
+  /** In the safe mode, what the unsafe one would go on to apply. */
+  unsafe?: AppliedFix[]
   /** False if the budget of lints ran out with fixes still to try. */
   isComplete: boolean
 }
 
-/**
- * Applies proven fixes to a snapshot until none is left. Each round tries the best untried candidate of every cause at
- * once, and falls back to a less preferred kind of fix only when no better one remains anywhere.
- */
+/** Applies proven fixes to a snapshot until none is left. */
 export async function repair(
   start: Linted,
   wanted: ReadonlySet<string>,
@@ -33,13 +33,29 @@ export async function repair(
   const isWanted = ({ finding, result: { target } }: Reported) =>
     wanted.has(finding.fingerprint) && !(sparesUndeployed && target.origin.kind === 'standalone')
   const trials = new Trials(relint, MOST_LINTS)
-  const applied: Candidate[] = []
+  const done = await inRounds(start, isWanted, trials, mode === 'unsafe')
+  if (mode === 'unsafe') return done
+  return { ...done, unsafe: (await inRounds(done.linted, isWanted, trials, true)).applied }
+}
+
+/**
+ * Each round tries the best untried candidate of every line at once, and falls back to a less preferred kind of fix
+ * only when no better one remains anywhere.
+ */
+async function inRounds(
+  start: Linted,
+  isWanted: (entry: Reported) => boolean,
+  trials: Trials,
+  allowsUnsafe: boolean,
+): Promise<Repair> {
+  const applied: AppliedPart[] = []
   let linted = start
   let mayRetry = false
   for (;;) {
     const entries = linted.reported.filter(isWanted)
-    const choice = { refuted: trials.refuted, allowsUnsafe: mode === 'unsafe' }
-    const round = roundOf(await bestCandidates(entries, linted.workspace.snapshot, choice))
+    const round = roundOf(
+      await bestCandidates(entries, linted.workspace.snapshot, { refuted: trials.refuted, allowsUnsafe }),
+    )
     // One fix may clear the way for another that failed before it, so those get a new try before anything lesser.
     if (mayRetry && round[0]?.kind !== 'source') {
       trials.refuted.clear()
@@ -48,7 +64,7 @@ export async function repair(
       return { linted, applied: describe(applied), isComplete: round.length === 0 }
     } else {
       const { proven, after } = await trials.prove(round, linted)
-      applied.push(...proven)
+      for (const part of proven.flatMap(partsOf)) applied.push(part)
       linted = after
       mayRetry ||= proven.length > 0 && trials.refuted.size > 0
     }
@@ -59,29 +75,35 @@ export async function repair(
 function roundOf(candidates: readonly Candidate[]): Candidate[] {
   const best = PREFERENCE.find((kind) => candidates.some((candidate) => candidate.kind === kind))
   const taken = new Map<string, Splice[]>()
-  const takenIn = (file: string) => memoized(taken, file, () => [])
+  // Splices are filed by the stretches of text that they touch, so that each meets only its neighbours.
+  const stretchesOf = (file: string, { start, end }: Splice) => {
+    const [first = 0, last = 0] = [start, end].map((offset) => Math.floor(offset / STRETCH))
+    return Array.from({ length: last - first + 1 }, (_, index) => memoized(taken, `${first + index} ${file}`, () => []))
+  }
   return candidates.filter(({ kind, plan }) => {
-    const isFree = ([file, splices]: [string, readonly Splice[]]) =>
-      !splices.some((one) => takenIn(file).some((other) => conflict(one, other)))
-    if (kind !== best || ![...plan].every(isFree)) return false
-    for (const [file, splices] of plan) takenIn(file).push(...splices)
+    const own = [...plan].flatMap(([file, splices]) =>
+      splices.flatMap((splice) => stretchesOf(file, splice).map((others) => ({ splice, others }))),
+    )
+    if (kind !== best || own.some(({ splice, others }) => others.some((other) => conflict(splice, other)))) return false
+    for (const { splice, others } of own) others.push(splice)
     return true
   })
 }
 
-function describe(candidates: readonly Candidate[]): AppliedFix[] {
-  const parts = candidates.flatMap(({ subjects, plan }) =>
-    subjects.map(({ entry: { finding, result }, remedy }) => ({
-      finding,
-      remedy: unprovenFix(remedy, result.target),
-      files: [...plan.keys()].sort(),
-    })),
-  )
-  const groups = groupBy(parts, ({ finding, remedy, files }) => [finding.rule, remedy.description, ...files].join('\0'))
+type AppliedPart = Omit<AppliedFix, 'fingerprints'> & { fingerprint: string }
+
+function partsOf({ subjects, plan }: Candidate): AppliedPart[] {
+  return subjects.map(({ entry: { finding, result }, remedy }) => {
+    const { description, kind, consequence } = unprovenFix(remedy, result.target)
+    const { rule, fingerprint } = finding
+    return { rule, description, kind, consequence, files: [...plan.keys()].sort(), fingerprint }
+  })
+}
+
+function describe(parts: readonly AppliedPart[]): AppliedFix[] {
+  const groups = groupBy(parts, ({ rule, description, files }) => [rule, description, ...files].join('\0'))
   return [...groups.values()].map((alike) => {
-    const [{ finding, remedy, files }] = alike
-    const { description, kind, consequence } = remedy
-    const fingerprints = unique(alike.map((part) => part.finding.fingerprint))
-    return { rule: finding.rule, description, kind, consequence, files, fingerprints }
+    const [{ rule, description, kind, consequence, files }] = alike
+    return { rule, description, kind, consequence, files, fingerprints: unique(alike.map((part) => part.fingerprint)) }
   })
 }

@@ -1,5 +1,6 @@
 import type { Linted, Relint } from '../lint.js'
 import type { Candidate } from './candidates.js'
+import { Uneditable } from './edit/splice.js'
 import { applyPlan, planSteps } from './plan.js'
 import { objectionsTo } from './proof.js'
 
@@ -26,8 +27,8 @@ export class Trials {
     for (let batch = candidates; batch.length > 0 && !this.isSpent;) {
       const steps = batch.flatMap((candidate) => candidate.steps)
       const plan = await planSteps(steps, snapshot)
-      if (plan) this.lintsLeft--
-      const after = plan && (await this.relint(applyPlan(plan, snapshot)))
+      const after = plan instanceof Uneditable ? undefined : await this.relint(applyPlan(plan, snapshot))
+      if (after) this.lintsLeft--
       const objections = after ? objectionsTo(batch, before, after) : [batch]
       if (after && objections.length === 0) return { proven: batch, after }
       batch = this.without(objections, batch)

@@ -9,7 +9,7 @@ import { kustomizationIn } from '../sources/kustomize/references.js'
 import { fileDocument } from '../sources/trace-file.js'
 import { printYaml } from '../yaml/print.js'
 import { negatedCondition } from './edit/template-edits.js'
-import { type PlanStep, addsIgnoreEntry } from './plan.js'
+import { type PlanStep, addsIgnoreEntry, quotesValue } from './plan.js'
 
 /** One way to carry a remedy out. */
 export interface Variant {
@@ -89,6 +89,8 @@ function namespacedIgnore([first, ...others]: Step[], { namespace }: Resource): 
 
 function patchOperation(step: Step, { data }: Resource): JsonObject | undefined {
   if (step.action === 'rewrite' || step.place.document.data !== data || step.place.path.length === 0) return undefined
+  // The render no longer shows how the value was spelt.
+  if (quotesValue(step)) return undefined
   const path = toPointer(step.place.path)
   if (step.action === 'remove') return { op: 'remove', path }
   if (step.action === 'move') return { op: 'move', from: path, path: toPointer(step.to) }

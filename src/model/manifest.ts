@@ -33,6 +33,7 @@ export const MASK = '++++++++'
 
 // The clusters generator and AppProject checks read these, and they are addresses, not credentials.
 const PUBLIC_CLUSTER_KEYS = ['name', 'server', 'project', 'namespaces']
+const DATA_KEY = /^(?:string)?data$/i
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
 
 /** The fields of a Secret that hold no value of it. Any other may: a misspelt `stringData` holds secrets all the same. */
@@ -53,7 +54,17 @@ export function isSecret(data: JsonObject): boolean {
 export function holdsSecretValues(data: JsonObject): boolean {
   const [kind = '', apiVersion = ''] = [stringAt(data, 'kind'), stringAt(data, 'apiVersion')]
   if (/^secrets?(?:list)?$/i.test(kind.trim())) return !('spec' in data && apiVersion.includes('.'))
-  return ('data' in data || 'stringData' in data) && !apiVersion.includes('/') && kind !== 'ConfigMap'
+  return (
+    !apiVersion.includes('/') &&
+    kind !== 'ConfigMap' &&
+    !('spec' in data) &&
+    (Object.keys(data).some((key) => DATA_KEY.test(key)) || misplacesData(data.metadata))
+  )
+}
+
+function misplacesData(map: Json | undefined): boolean {
+  const isData = ([key, value]: [string, Json]) => isObject(value) && (DATA_KEY.test(key) || misplacesData(value))
+  return isObject(map) && Object.entries(map).some(isData)
 }
 
 /** Every object, rendered or live, passes through here first, so no later stage can leak a Secret's values. */

@@ -18,10 +18,14 @@ export interface LineEdit {
 }
 
 export interface Fix extends Pick<Remedy, 'description' | 'kind' | 'consequence' | 'snippet'> {
+  /** `--fix` has an edit to try for it. */
+  automatic?: boolean
   /** It was applied to a scratch copy, and a second lint found it good. */
   proven: boolean
   /** Only for a proven fix, and only where the lines show no Secret value. */
   edits?: LineEdit[]
+  /** Why driftlint cannot make this edit itself, where it has tried. */
+  obstacle?: string
 }
 
 export interface Finding {
@@ -122,6 +126,8 @@ export interface Report {
   }
   /** Set by `--fix`: what was changed, or with `--dry-run` would be. */
   applied?: AppliedFix[]
+  /** Set by `--fix`: what `--fix=unsafe` would change beyond that. */
+  unsafe?: AppliedFix[]
   /** Set by `--fix --dry-run`. */
   patch?: string
   baseline?: { file: string; matched: number; stale: BaselineEntry[] }

@@ -1,29 +1,48 @@
 import type { Severity } from '../model/change.js'
 import type { Location } from '../model/document.js'
+import { mergePatch } from '../model/json.js'
 import type { Finding, Fix, Report } from '../model/report.js'
 import { groupBy, unique, uniqueBy } from '../system/collections.js'
 import { digest } from '../system/digest.js'
 import { listOf } from '../system/prose.js'
+import { parseObject } from '../yaml/parse.js'
+import { printYaml } from '../yaml/print.js'
 import { targetNamer } from './coverage.js'
 
 export const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note']
 
 const MOST_NAMES = 6
 const MOST_VARIANTS = 4
+const MOST_PLACES = 4
+const MOST_PARTS = 12
 
 /** The findings that share a cause and a severity, told once. The fields of `Finding` are those of the lead. */
 export interface Cause extends Finding {
   findings: Finding[]
   /** Names of the Applications. */
   affected: string[]
+  /** What else the lead's Application needs beside the lead's best fix, as with the values of one chart. */
+  companionFixes: Fix[]
   /** The best fix of other Applications, where it is not the first one's. */
   furtherFixes: Fix[]
 }
 
 /** Worst first. With `complete`, no list in `details` is cut short. */
 export function causesOf(report: Report, findings = report.findings, complete = false): Cause[] {
+  return grouped(report, findings, complete, ({ causeId }) => causeId)
+}
+
+/** A code host shows a result only on the line that it names, so there a cause is told once for each of its lines. */
+export function causesByLine(report: Report): Cause[] {
+  return grouped(report, report.findings, false, (finding) => `${finding.causeId} ${lineOf(finding)}`)
+}
+
+const lineOf = ({ location, upstream }: Finding) =>
+  `${fileAndLine(location)} ${upstream ? upstreamPlace(upstream) : ''}`
+
+function grouped(report: Report, findings: Finding[], complete: boolean, keyOf: (finding: Finding) => string): Cause[] {
   const nameOf = targetNamer(report)
-  const groups = groupBy(findings, ({ severity, causeId }) => `${severity} ${causeId}`)
+  const groups = groupBy(findings, (finding) => `${finding.severity} ${keyOf(finding)}`)
   return [...groups.values()]
     .map((group) => {
       const deployed = group.filter(({ application }) => application !== null)
@@ -45,40 +64,49 @@ function leadOf(findings: [Finding, ...Finding[]]): Finding {
 const objectOf = ({ resource }: Finding) => (resource ? `${resource.kind} ${resource.name}` : '')
 
 function merge(findings: Finding[], first: Finding, affected: string[], complete: boolean): Cause {
-  const mostNames = complete ? Infinity : MOST_NAMES
-  const mostVariants = complete ? Infinity : MOST_VARIANTS
+  const most = (count: number) => (complete ? Infinity : count)
   const told = first.details
     .filter((detail) => detail.startsWith('also '))
     .map((detail) => `${detail.replaceAll(',', '')} `)
   const untold = findings.filter(
     (other) => !other.resource || !told.some((detail) => detail.includes(` ${objectOf(other)} `)),
   )
+  const onOwnLine = (other: Finding) => lineOf(other) === lineOf(first)
   // Objects of one kind get the same sentence with another name in it, so one of each kind speaks for the rest.
-  const spoken = uniqueBy([first, ...untold], ({ resource, message }) =>
-    complete || !resource ? message : resource.kind,
-  ).slice(0, mostVariants)
+  const spoken = uniqueBy(
+    [first, ...untold.filter((other) => complete || onOwnLine(other))],
+    ({ resource, message }) => (complete || !resource ? message : resource.kind),
+  ).slice(0, most(MOST_VARIANTS))
   const objects = unique([first, ...untold].map(objectOf)).filter(Boolean)
+  const places = unique([first, ...findings].map(({ location }) => fileAndLine(location))).slice(1)
   const details = [
     ...unique(spoken.map(({ message }) => message))
       .map((message) => `also: ${message}`)
       .slice(1),
-    ...(objects.length > spoken.length ? [`reaches ${listOf(objects, mostNames)}`] : []),
+    ...(objects.length > spoken.length ? [`reaches ${listOf(objects, most(MOST_NAMES))}`] : []),
+    ...(places.length > 0 ? [`the same at ${listOf(places, most(MOST_PLACES))}`] : []),
     ...unique(spoken.flatMap((finding) => finding.details)),
-    ...(affected.length > 0 ? [`affects ${listOf(affected, mostNames)}`] : []),
+    ...(affected.length > 0 ? [`affects ${listOf(affected, most(MOST_NAMES))}`] : []),
   ]
-  const bestOfEach = [...groupBy(findings, ({ targetId }) => targetId).values()].flatMap((own) =>
-    leadOf(own).fixes.slice(0, 1),
-  )
+  const bestOf = (alike: readonly Finding[], keyOf: (finding: Finding) => string) =>
+    uniqueBy(
+      [...groupBy(alike, keyOf).values()].flatMap((own) => leadOf(own).fixes.slice(0, 1)),
+      ({ description }) => description,
+    ).filter(({ description }) => !first.fixes.some((fix) => fix.description === description))
+  // Where the lines differ, "the same at" has said what there is to do on them.
+  const inChart = findings.filter(({ upstream }) => upstream && first.upstream)
+  const isOwn = ({ targetId, location }: Finding) =>
+    targetId === first.targetId && location.line === first.location.line
+  const others = findings.filter((other) => other.targetId !== first.targetId && (other.upstream ?? onOwnLine(other)))
   return {
     ...first,
     findings,
     affected,
     details,
-    assumptions: unique(findings.flatMap(({ assumptions }) => assumptions)).slice(0, mostVariants),
+    assumptions: unique([first, ...findings].flatMap(({ assumptions }) => assumptions)).slice(0, most(MOST_VARIANTS)),
     trigger: findings.find(({ trigger }) => trigger)?.trigger,
-    furtherFixes: uniqueBy(bestOfEach, ({ description }) => description)
-      .filter(({ description }) => !first.fixes.some((fix) => fix.description === description))
-      .slice(0, mostVariants - 1),
+    companionFixes: bestOf(inChart.filter(isOwn), lineOf).slice(0, most(MOST_PARTS)),
+    furtherFixes: bestOf(others, ({ targetId }) => targetId).slice(0, most(MOST_VARIANTS) - 1),
   }
 }
 
@@ -88,12 +116,31 @@ export function unfolded(causes: readonly Cause[], verbose: boolean | undefined)
   return verbose || loud.length === 0 ? causes : loud
 }
 
-/** Each fix with the word that introduces it: `fix`, `or` for an alternative, `elsewhere` for other Applications. */
-export function labelledFixes({ fixes, furtherFixes }: Cause): { label: string; fix: Fix }[] {
+export type FixLabel = 'fix' | 'and' | 'elsewhere' | 'or'
+
+/**
+ * Each fix with the word that introduces it: `and` for a further part of the best, `elsewhere` for other Applications
+ * and `or` for an alternative. The parts of the best share one snippet, and say a consequence once.
+ */
+export function labelledFixes({ fixes, companionFixes, furtherFixes }: Cause): { label: FixLabel; fix: Fix }[] {
+  const parts = [...fixes.slice(0, 1), ...companionFixes]
+  const snippets = parts.flatMap(({ snippet }) => snippet ?? [])
+  const snippet =
+    snippets.length > 1 ? printYaml(snippets.map((text) => parseObject(text).data).reduce(mergePatch)) : snippets[0]
+  const said = new Set<string | undefined>()
+  const once = (fix: Fix): Fix => {
+    const isNew = !said.has(fix.consequence)
+    said.add(fix.consequence)
+    return isNew ? fix : { ...fix, consequence: undefined }
+  }
   return [
-    ...fixes.slice(0, 1).map((fix) => ({ label: 'fix', fix })),
-    ...furtherFixes.map((fix) => ({ label: 'elsewhere', fix })),
-    ...fixes.slice(1).map((fix) => ({ label: 'or', fix })),
+    ...parts.map((fix, index) => ({
+      label: index === 0 ? ('fix' as const) : ('and' as const),
+      fix: { ...once(fix), snippet: index === parts.length - 1 ? snippet : undefined },
+    })),
+    ...furtherFixes.map((fix) => ({ label: 'elsewhere' as const, fix: once(fix) })),
+    // An alternative would end only the lead's part.
+    ...(companionFixes.length > 0 ? [] : fixes.slice(1)).map((fix) => ({ label: 'or' as const, fix })),
   ]
 }
 
@@ -105,8 +152,9 @@ export function upstreamPlace({ package: name, file, line }: NonNullable<Finding
   return `${name}, ${line === undefined ? file : fileAndLine({ file, line })}`
 }
 
-export function fixInWords({ description, consequence }: Fix): string {
-  return consequence ? `${description} (caution: ${consequence})` : description
+export function fixInWords({ description, consequence, obstacle }: Fix): string {
+  const remarks = [...(consequence ? [`caution: ${consequence}`] : []), ...(obstacle ? [`by hand: ${obstacle}`] : [])]
+  return remarks.length > 0 ? `${description} (${remarks.join('; ')})` : description
 }
 
 /** What there is to say below the message, for formats that have no layout of their own. */

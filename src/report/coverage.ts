@@ -1,17 +1,20 @@
 import type { Report, TargetSummary } from '../model/report.js'
 import { groupBy } from '../system/collections.js'
 import type { ReasonCode } from '../system/gap.js'
-import { listOf } from '../system/prose.js'
+import { countOf, listOf } from '../system/prose.js'
 
 export function targetsOf(report: Report): TargetSummary[] {
   return [...report.applications, ...report.standalone]
 }
 
 /** Templates, and folders that nothing deploys. They are known not to matter, so they are no unchecked work. */
-const SET_ASIDE: readonly (string | undefined)[] = ['scaffold', 'leftover']
+const SET_ASIDE: { code: string; noun: string; reason: string }[] = [
+  { code: 'scaffold', noun: 'scaffold', reason: 'templates with placeholders; name a path to lint it' },
+  { code: 'leftover', noun: 'leftover folder', reason: 'no Application deploys them; name a path to lint it' },
+]
 
 export function isSetAside({ reasonCode }: TargetSummary): boolean {
-  return SET_ASIDE.includes(reasonCode)
+  return SET_ASIDE.some(({ code }) => code === reasonCode)
 }
 
 /** Those with an input that was not read, or that was guessed. */
@@ -19,6 +22,18 @@ export function incompleteTargets(report: Report): TargetSummary[] {
   return targetsOf(report).filter(
     (target) => !isSetAside(target) && (target.status !== 'checked' || target.guess !== undefined),
   )
+}
+
+/** `2 scaffolds`, with their paths and why they are not checked. */
+export function setAside(report: Report): { what: string; names: string[]; reason: string }[] {
+  return SET_ASIDE.flatMap(({ code, noun, reason }) => {
+    const names = targetsOf(report).flatMap(({ name, reasonCode }) => (reasonCode === code ? name : []))
+    return names.length > 0 ? { what: countOf(names.length, noun), names, reason } : []
+  })
+}
+
+export function setAsideInWords(report: Report, mostNames: number): string[] {
+  return setAside(report).map(({ what, names, reason }) => `${what} skipped (${reason}): ${listOf(names, mostNames)}`)
 }
 
 export function isComplete(report: Report): boolean {

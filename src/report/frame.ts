@@ -19,6 +19,11 @@ export function inline(text: string): string {
   return printable(text.replace(/\r?\n|\t/g, ' '))
 }
 
+/** The first lines, and a count of the others. */
+export function cutShort(lines: readonly string[], most: number): readonly string[] {
+  return lines.length > most + 1 ? [...lines.slice(0, most), `… ${lines.length - most} more (see --verbose)`] : lines
+}
+
 /** A source line with carets under its span. `gutter` is the width of the line numbers. */
 export function drawFrame(frame: Frame, gutter: number, colours: Colors, paint: (text: string) => string): string[] {
   const { heading, line, text, column, endColumn, label } = frame

@@ -43,6 +43,11 @@ export function remarks(report: Report): Annotation[] {
   const warnings = report.comparison ? [] : report.diagnostics.filter(({ level }) => level === 'warning')
   return [
     ...(gaps.length > 0 ? [{ title: 'driftlint: not everything was checked', message: gaps.join('\n') }] : []),
+    ...(report.comparison?.loosened ?? []).map(({ message, location }) => ({
+      title: 'driftlint: this change loosens the checks',
+      message,
+      location,
+    })),
     ...warnings.map(({ message, location }) => ({ title: 'driftlint', message, location })),
   ].map((remark) => ({ severity: 'warning', ...remark }))
 }

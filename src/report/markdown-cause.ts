@@ -68,15 +68,20 @@ function remedies(cause: Cause, suggestion: CauseLayout['suggestion']): string[]
   const fixes = labelledFixes(cause)
   const best = suggestion?.fix ?? fixes[0]?.fix
   if (!best) return []
-  const others = fixes
-    .filter(({ fix }) => fix.description !== best.description)
-    .flatMap(({ label, fix }) => [
-      `**${label === 'elsewhere' ? 'Elsewhere' : 'Or'}:** ${sentence(fixInWords(fix))}`,
-      snippet(fix),
-    ])
+  const inWords = ({ label, fix }: (typeof fixes)[number]) => [
+    `**${label.charAt(0).toUpperCase()}${label.slice(1)}:** ${sentence(fixInWords(fix))}`,
+    snippet(fix),
+  ]
+  const rest = fixes.filter(({ fix }) => fix.description !== best.description)
+  const isPart = ({ label }: (typeof fixes)[number]) =>
+    label === 'and' || (label === 'fix' && cause.companionFixes.length > 0)
+  const others = rest
+    .filter((one) => !isPart(one))
+    .flatMap(({ label, fix }) => inWords({ label: label === 'fix' ? 'or' : label, fix }))
   return [
     `**Fix:** ${sentence(fixInWords(best))}`,
     suggestion ? codeBlock(suggestion.text, 'suggestion') : snippet(best),
+    ...rest.filter(isPart).flatMap(({ fix }) => inWords({ label: 'and', fix })),
     others.length > 0 ? folded('Other fixes', others.filter(Boolean).join('\n\n')) : '',
   ]
 }

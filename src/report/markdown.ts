@@ -1,7 +1,7 @@
-import type { Report } from '../model/report.js'
+import type { Diagnostic, Report } from '../model/report.js'
 import { countOf } from '../system/prose.js'
 import { type Cause, causesOf, unfolded } from './causes.js'
-import { gapsInWords } from './coverage.js'
+import { gapsInWords, isComplete, setAsideInWords } from './coverage.js'
 import type { FormatOptions } from './formats.js'
 import { type Linker, causeInMarkdown, folded, headline, placeLink, sentence } from './markdown-cause.js'
 import { codeSpan } from './markdown-text.js'
@@ -36,14 +36,25 @@ export function reportInMarkdown(report: Report, options: MarkdownOptions): stri
   const list = (items: string[]) => bullets(items, bytes / 12)
 
   const notes = causes.slice(inFull.length)
+  const summary = tally(report, causes)
+  const remarks = (level: Diagnostic['level']) =>
+    report.diagnostics.filter((one) => one.level === level).map(diagnostic)
+  const diagnostic = ({ message, location }: Diagnostic) =>
+    (location ? `${placeLink(location, linkTo)}: ` : '') + sentence(message)
+  const mostNames = verbose ? Infinity : MOST_NAMES
+  const about = [...setAsideInWords(report, mostNames).map(sentence), ...remarks('info')]
+  const loosened = section('This change loosens the checks', list((report.comparison?.loosened ?? []).map(diagnostic)))
   const tail = [
     notes.length > 0 ? folded(countOf(notes.length, 'note'), list(notes.map(brief))) : '',
     section('Fixed', list(fixed(report))),
-    section('Not checked', list(gapsInWords(report, verbose ? Infinity : MOST_NAMES).map(sentence))),
+    section('Not checked', list(gapsInWords(report, mostNames).map(sentence))),
     section('Stale baseline entries', list(stale(report))),
-    report.diagnostics.length > 0 ? folded('About this run', list(diagnostics(report, linkTo))) : '',
+    section('Warnings about this run', list(remarks('warning'))),
+    about.length > 0 ? folded('About this run', list(about)) : '',
+    // A reader who has scrolled to the end must not take the report for whole.
+    isComplete(report) ? '' : `**${summary}**`,
   ]
-  const room = bytes - ROOM_FOR_HEADINGS - Buffer.byteLength(tail.join(''))
+  const room = bytes - ROOM_FOR_HEADINGS - Buffer.byteLength(loosened + tail.join(''))
   const untold = inFull.filter((cause) => !isToldElsewhere?.(cause))
   const entries = untold.map((cause) => causeInMarkdown(cause, { linkTo }))
   // Where some causes get only a line, half of the room is kept for those lines.
@@ -51,7 +62,7 @@ export function reportInMarkdown(report: Report, options: MarkdownOptions): stri
   const told = new Set(untold.slice(0, shown.length))
   const others = bullets(inFull.filter((cause) => !told.has(cause)).map(brief), room / 2)
   const body = [...shown, others].filter(Boolean).join('\n\n---\n\n')
-  return `${[`### driftlint: ${tally(report, causes)}`, body, ...tail].filter(Boolean).join('\n\n')}\n`
+  return `${[`### driftlint: ${summary}`, loosened, body, ...tail].filter(Boolean).join('\n\n')}\n`
 }
 
 /** The first items that fit, with what stands between them. */
@@ -80,11 +91,5 @@ function stale({ baseline }: Report): string[] {
   return (baseline?.stale ?? []).map(
     ({ rule, resource, target, file }) =>
       `${codeSpan(rule)}: ${sentence(resource ? `${resource} in ${target}` : target)} (${codeSpan(file)})`,
-  )
-}
-
-function diagnostics(report: Report, linkTo: Linker | undefined): string[] {
-  return report.diagnostics.map(
-    ({ message, location }) => (location ? `${placeLink(location, linkTo)}: ` : '') + sentence(message),
   )
 }

@@ -4,9 +4,10 @@ import type { Location } from '../model/document.js'
 import type { Report } from '../model/report.js'
 import { packageVersion, readPackaged } from '../package.js'
 import { unique } from '../system/collections.js'
-import { type Cause, causesOf, plainDetails, stableIds } from './causes.js'
-import { gapsInWords, passingFaults } from './coverage.js'
+import { type Cause, causesByLine, causesOf, plainDetails, stableIds } from './causes.js'
+import { gapsInWords, isComplete, passingFaults } from './coverage.js'
 import { printableJson, uriPath } from './printable.js'
+import { tally } from './tally.js'
 
 // https://docs.github.com/en/code-security/code-scanning/integrating-with-code-scanning/sarif-support-for-code-scanning
 const MOST_RESULTS = 25_000
@@ -27,9 +28,9 @@ export function formatSarif(report: Report): string {
   return printableJson(sarifLog(report, {}))
 }
 
-/** One result per cause. */
+/** One result per cause and line. */
 export function sarifLog(report: Report, { category, direct }: SarifOptions): Sarif.Log {
-  const causes = causesOf(report)
+  const causes = causesByLine(report)
   const ruleIds = unique(causes.map(({ rule }) => rule)).sort()
   const idOf = stableIds()
   const run: Sarif.Run = {
@@ -43,6 +44,7 @@ export function sarifLog(report: Report, { category, direct }: SarifOptions): Sa
       ruleIndex: ruleIds.indexOf(cause.rule),
       partialFingerprints: { [direct ? 'primaryLocationLineHash' : 'driftlintCause/v1']: idOf(cause) },
     })),
+    properties: { complete: isComplete(report), summary: tally(report, causesOf(report)) },
   }
   return { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] }
 }
@@ -50,7 +52,7 @@ export function sarifLog(report: Report, { category, direct }: SarifOptions): Sa
 function descriptor(id: string): Sarif.ReportingDescriptor {
   const rule = RULES.find((candidate) => candidate.id === id)
   if (!rule) throw new Error(`no rule has the id ${id}`)
-  const page = readPackaged(`rules/${id}/README.md`).toString()
+  const page = standalonePage(id)
   const opening = page.split(/\r?\n\r?\n/)[1]?.replace(/\s+/g, ' ') ?? rule.summary
   return {
     id,
@@ -64,6 +66,14 @@ function descriptor(id: string): Sarif.ReportingDescriptor {
       'problem.severity': rule.severity === 'note' ? 'recommendation' : rule.severity,
     },
   }
+}
+
+/** The help is read far from the other pages, so a relative link gives way to its text. */
+function standalonePage(id: string): string {
+  return readPackaged(`rules/${id}/README.md`)
+    .toString()
+    .replace(/^<!--.*-->\n+/gm, '')
+    .replace(/^```[^]*?^```|\[([^\]]+)\]\((?!https?:)[^)\s]+\)/gm, (block, text?: string) => text ?? block)
 }
 
 function result(cause: Cause): Sarif.Result {

@@ -1,9 +1,10 @@
+import { countCauses } from '../findings/finding.js'
 import type { Severity } from '../model/change.js'
 import type { Report } from '../model/report.js'
-import { groupBy, unique } from '../system/collections.js'
+import { compareText, groupBy, unique } from '../system/collections.js'
 import { countOf, listOf } from '../system/prose.js'
-import { type Cause, SEVERITIES, causesOf, unfolded } from './causes.js'
-import { incompleteTargets, statusInWords, targetsOf } from './coverage.js'
+import { type Cause, SEVERITIES, unfolded } from './causes.js'
+import { incompleteTargets, isSetAside, setAside, statusInWords, targetsOf } from './coverage.js'
 
 export function countBySeverity(causes: readonly Cause[], severity: Severity): number {
   return causes.filter((cause) => cause.severity === severity).length
@@ -16,7 +17,10 @@ export function severitiesInWords(causes: readonly Cause[], adjective = ''): str
 }
 
 /** `41 Applications and 2 standalone sources`. */
-export function targetsInWords({ applications, standalone }: Report): string {
+export function targetsInWords(report: Report): string {
+  const [applications = [], standalone = []] = [report.applications, report.standalone].map((all) =>
+    all.filter((one) => !isSetAside(one)),
+  )
   return listOf([
     ...(applications.length > 0 ? [countOf(applications.length, 'Application')] : []),
     ...(standalone.length > 0 ? [countOf(standalone.length, 'standalone source')] : []),
@@ -25,26 +29,42 @@ export function targetsInWords({ applications, standalone }: Report): string {
 
 /** The whole run in a line: `1 error in 2 of 41 Applications; 1 not checked`. It counts causes. */
 export function tally(report: Report, causes: readonly Cause[]): string {
-  const { comparison, baseline, suppressed } = report
+  const { comparison, baseline, suppressed, hidden = {}, onlyRules } = report
   // One note can reach every Application, so notes stay out of the count of those affected.
   const loud = unfolded(causes, false)
   const notes = causes.length - loud.length
-  const gaps = [...groupBy(incompleteTargets(report), statusInWords)].sort()
-  const files = report.uncheckedFiles?.length
-  const counts: (readonly [number | undefined, string])[] = [
-    [notes, notes === 1 ? 'note' : 'notes'],
-    [comparison && causesOf(report, comparison.fixed).length, 'fixed'],
-    ...gaps.map(([status, targets]) => [targets.length, status] as const),
-    [files, `${files === 1 ? 'file' : 'files'} not checked`],
-    [comparison?.unchanged, 'from before the change'],
-    [baseline?.matched, 'in the baseline'],
-    [suppressed, 'suppressed'],
+  const counted = (count: number | undefined, what: string) => (count ? [`${count} ${what}`] : [])
+  const below = SEVERITIES.flatMap((severity) => (hidden[severity] ? countOf(hidden[severity], severity) : []))
+  return [
+    verdict(report, loud),
+    ...(notes > 0 ? [countOf(notes, 'note')] : []),
+    ...(below.length > 0 ? [`${listOf(below)} hidden`] : []),
+    ...counted(comparison && countCauses(comparison.fixed), 'fixed'),
+    ...leftOut(report),
+    ...counted(comparison?.unchanged, 'from before the change'),
+    ...counted(baseline?.matched, 'in the baseline'),
+    ...counted(suppressed, 'suppressed'),
+    ...(onlyRules ? [`only ${listOf(onlyRules)}`] : []),
+  ].join('; ')
+}
+
+/** A bare number counts Applications, or where there are none, standalone sources. */
+function leftOut(report: Report): string[] {
+  const counts = (part: Partial<Report>, noun?: string) =>
+    [...groupBy(incompleteTargets({ ...report, ...part }), statusInWords)]
+      .sort(([left], [right]) => compareText(left, right))
+      .map(([status, { length }]) => `${noun ? countOf(length, noun) : length} ${status}`)
+  const skipped = setAside(report).map(({ what }) => what)
+  return [
+    ...counts({ standalone: [] }),
+    ...counts({ applications: [] }, report.applications.length > 0 ? 'standalone source' : undefined),
+    ...(report.uncheckedFiles ? [`${countOf(report.uncheckedFiles.length, 'file')} not checked`] : []),
+    ...(skipped.length > 0 ? [`${listOf(skipped)} skipped`] : []),
   ]
-  return [verdict(report, loud), ...counts.flatMap(([count, what]) => (count ? `${count} ${what}` : []))].join('; ')
 }
 
 function verdict(report: Report, causes: readonly Cause[]): string {
-  const targets = targetsOf(report)
+  const targets = targetsOf(report).filter((target) => !isSetAside(target))
   const adjective = report.comparison ? 'new ' : ''
   if (causes.length > 0) {
     const found = severitiesInWords(causes, adjective)
@@ -52,9 +72,11 @@ function verdict(report: Report, causes: readonly Cause[]): string {
     const affected = unique(causes.flatMap(({ findings }) => findings.map(({ targetId }) => targetId))).length
     return `${found} in ${affected < targets.length ? `${affected} of ` : ''}${targetsInWords(report)}`
   }
+  if (targets.length === 0 && report.uncheckedFiles) return 'Nothing could be checked'
   if (targets.length === 0) return report.comparison ? 'The change affects no Application' : 'Found nothing to check'
   const looked = (list: Report['applications']) => list.filter(({ status }) => status !== 'not-checked')
   const checked = { ...report, applications: looked(report.applications), standalone: looked(report.standalone) }
   if (targetsOf(checked).length === 0) return 'Nothing could be checked'
-  return `No ${adjective}findings in ${targetsInWords(checked)}`
+  const what = report.hidden ? (report.hidden.warning ? 'errors' : 'errors or warnings') : 'findings'
+  return `No ${adjective}${what} in ${targetsInWords(checked)}`
 }

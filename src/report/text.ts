@@ -2,41 +2,52 @@ import picocolors from 'picocolors'
 import type { Colors } from 'picocolors/types.js'
 import type { Severity } from '../model/change.js'
 import type { Location } from '../model/document.js'
-import type { Report } from '../model/report.js'
+import type { Diagnostic, Report } from '../model/report.js'
 import { groupBy } from '../system/collections.js'
 import { countOf, listOf } from '../system/prose.js'
 import { splitLines } from '../system/text.js'
 import { type Cause, causesOf, fileAndLine, fixInWords, labelledFixes, unfolded, upstreamPlace } from './causes.js'
-import { gapGroups } from './coverage.js'
+import { gapGroups, isComplete, setAsideInWords } from './coverage.js'
 import type { FormatOptions } from './formats.js'
-import { type Frame, drawFrame, inline } from './frame.js'
+import { type Frame, cutShort, drawFrame, inline } from './frame.js'
+import { fixOutcome, nextCommands, tableByApplication } from './overview.js'
 import { printable } from './printable.js'
 import { severitiesInWords, tally } from './tally.js'
 
 /** Past this many entries, a report is read by scrolling: they get shorter, and a count by rule follows. */
 const MANY_CAUSES = 20
-const MOST_FRAMES_PER_RULE = 5
+const MOST_FRAMES_PER_RULE = { error: 5, warning: 1, note: 1 }
 const MOST_LINES = 8
 
-export function formatText(report: Report, { colour, seconds, verbose = false }: FormatOptions): string {
+export function formatText(report: Report, { colour, seconds, verbose = false, quiet }: FormatOptions): string {
   const causes = causesOf(report, report.findings, verbose)
   const inFull = unfolded(causes, verbose)
   const colours = picocolors.createColors(colour)
   const style = { colours, brief: !verbose && inFull.length > MANY_CAUSES, most: verbose ? Infinity : MOST_LINES }
-  const closing = colours.bold(tally(report, causes))
+  const summary = colours.bold(tally(report, causes))
+  const closing =
+    (causes[0] ? severityColour(colours, causes[0].severity)(summary) : summary) +
+    (seconds === undefined ? '' : ` (${seconds.toFixed(1)} s)`)
+  if (quiet) {
+    const lines = [...causes.map((cause) => causeInOneLine(cause, colours)), ...loosened(report, style)]
+    const wasChecked = report.comparison !== undefined || report.applications.length + report.standalone.length > 0
+    return lines.length === 0 && !report.hidden && wasChecked && isComplete(report)
+      ? ''
+      : `${[...lines, closing].join('\n')}\n`
+  }
   const paragraphs = [
     ...entries(inFull, style),
-    causes.slice(inFull.length).map((cause) => causeInOneLine(cause, colours)),
+    notes(causes.slice(inFull.length), style),
     fixed(report, style),
     stale(report, style),
-    gaps(report, style),
+    [...gaps(report, style), ...setAsideInWords(report, style.most / 2).map(inline)],
     diagnostics(report, style),
-    causes.length > MANY_CAUSES ? countsByRule(causes) : [],
-    style.brief ? [colours.dim('--verbose shows every entry in full, with its predicted diff.')] : [],
-    [
-      (causes[0] ? severityColour(colours, causes[0].severity)(closing) : closing) +
-        (seconds === undefined ? '' : ` (${seconds.toFixed(1)} s)`),
-    ],
+    loosened(report, style),
+    inFull.length > MANY_CAUSES ? countsByRule(inFull) : [],
+    tableByApplication(report, causes, colours, style.most),
+    fixOutcome(report, style.most),
+    nextCommands(report, causes, colours, style.brief),
+    [closing],
   ]
   return paragraphs
     .filter((lines) => lines.length > 0)
@@ -47,10 +58,33 @@ export function formatText(report: Report, { colour, seconds, verbose = false }:
 /** In a long report, a rule's first entries show what it is about, and its others get a line each. */
 function entries(causes: readonly Cause[], style: TextStyle): string[][] {
   if (!style.brief) return causes.map((cause) => causeInFull(cause, style))
-  return [...groupBy(causes, ({ severity, rule }) => `${severity} ${rule}`).values()].flatMap((alike) => [
-    ...alike.slice(0, MOST_FRAMES_PER_RULE).map((cause) => causeInFull(cause, style)),
-    alike.slice(MOST_FRAMES_PER_RULE).map((cause) => causeInOneLine(cause, style.colours)),
-  ])
+  return [...groupBy(causes, ({ severity, rule }) => `${severity} ${rule}`).values()].flatMap((alike) => {
+    const widestFirst = alike.toSorted((left, right) => right.affected.length - left.affected.length)
+    const framed = MOST_FRAMES_PER_RULE[alike[0].severity]
+    return [
+      ...widestFirst.slice(0, framed).map((cause) => causeInFull(cause, style)),
+      widestFirst.slice(framed).map((cause) => causeInOneLine(cause, style.colours)),
+    ]
+  })
+}
+
+/** They are harmless today, so many of them are only counted. */
+function notes(causes: readonly Cause[], { colours, most }: TextStyle): string[] {
+  if (causes.length <= most) return causes.map((cause) => causeInOneLine(cause, colours))
+  const counts = [...groupBy(causes, ({ rule }) => rule)].map(([rule, { length }]) => `${length} ${rule}`)
+  return [`${colours.cyan(countOf(causes.length, 'note'))} (see --verbose): ${listOf(counts, Infinity)}`]
+}
+
+function loosened({ comparison }: Report, { colours }: TextStyle): string[] {
+  return section(
+    colours.yellow('this change loosens the checks:'),
+    (comparison?.loosened ?? []).map(diagnosticInWords),
+    Infinity,
+  )
+}
+
+function diagnosticInWords({ message, location }: Diagnostic): string {
+  return location ? `${fileAndLine(location)}: ${message}` : message
 }
 
 function section(heading: string, lines: readonly string[], most: number): string[] {
@@ -78,7 +112,7 @@ function gaps(report: Report, { colours, most }: TextStyle): string[] {
     section(
       colours.yellow(`${count} ${status}${code ? ` (${code})` : ''}:`),
       reasons.map(({ names, reason }) => `${listOf(names, most / 2)}: ${reason}`),
-      most,
+      most / 2,
     ),
   )
 }
@@ -86,9 +120,7 @@ function gaps(report: Report, { colours, most }: TextStyle): string[] {
 function diagnostics(report: Report, { colours, most }: TextStyle): string[] {
   return [...groupBy(report.diagnostics, ({ level }) => level)].flatMap(([level, all]) => {
     const label = level === 'warning' ? colours.yellow(level) : colours.dim(level)
-    const lines = all.map(
-      ({ message, location }) => `${label}: ${inline(location ? `${fileAndLine(location)}: ${message}` : message)}`,
-    )
+    const lines = all.map((diagnostic) => `${label}: ${inline(diagnosticInWords(diagnostic))}`)
     return cutShort(lines, 2 * most)
   })
 }
@@ -112,11 +144,6 @@ interface TextStyle {
 
 function severityColour(colours: Colors, severity: Severity): (text: string) => string {
   return { error: colours.red, warning: colours.yellow, note: colours.cyan }[severity]
-}
-
-/** The first lines, and a count of the others. */
-function cutShort(lines: readonly string[], most: number): readonly string[] {
-  return lines.length > most + 1 ? [...lines.slice(0, most), `… ${lines.length - most} more (see --verbose)`] : lines
 }
 
 function causeInFull(cause: Cause, style: TextStyle): string[] {
@@ -174,7 +201,7 @@ function remarksOn(cause: Cause, { colours, brief, most }: TextStyle): string[][
     ...(diff.length > 0 ? [['predicted diff (< live, > Git):', ...diff]] : []),
     ...labelledFixes(cause).map(({ label, fix }) => [
       `${colours.green(`${label}:`)} ${inline(fixInWords(fix))}`,
-      ...(fix.snippet && (label === 'fix' || (label === 'or' && !brief)) ? linesOf(fix.snippet) : []),
+      ...(fix.snippet && label !== 'elsewhere' && (label !== 'or' || !brief) ? linesOf(fix.snippet) : []),
     ]),
   ]
 }

@@ -77,7 +77,17 @@ export function reportSaying(text) {
   return report([saying, { ...saying, severity: 'note' }], {
     applications: [unchecked(text, { reason: text, guess: text })],
     diagnostics: [{ level: 'warning', message: text, location }],
-    comparison: { base: text, fixed: [saying], unchanged: 0, unaffected: 0 },
+    comparison: {
+      base: text,
+      fixed: [saying],
+      unchanged: 0,
+      unaffected: 0,
+      loosened: [{ level: 'warning', message: text, location }],
+    },
+    uncheckedFiles: [{ file: text, reasonCode: 'unsupported', reason: text }],
+    standalone: [unchecked(text, { reasonCode: 'leftover' })],
+    applied: [],
+    unsafe: [{ description: text, consequence: text, files: [text] }],
     baseline: { file: text, matched: 0, stale },
   })
 }

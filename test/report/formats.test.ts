@@ -1,9 +1,10 @@
 import fs from 'node:fs'
 import Ajv from 'ajv-draft-04'
 import addFormats from 'ajv-formats'
+import { marked } from 'marked'
 import { describe, expect, test } from 'vitest'
 import { RULES } from '../../rules/index.js'
-import { formatReport } from '../../src/report/formats.js'
+import { FORMATS, formatReport } from '../../src/report/formats.js'
 import { sarifLog } from '../../src/report/sarif.js'
 import { commandsIn } from '../support/workflow-commands.js'
 import { at, finding, manyFindings, report, reportSaying, target, unchecked } from './findings.js'
@@ -59,9 +60,9 @@ describe('sarif', () => {
 
   test('an alert outlives a moved line and a new environment', () => {
     const prints = (findings) => sarifLog(report(findings), {}).runs[0].results.map((one) => one.partialFingerprints)
-    expect(prints([finding({ application: 'dev', location: at('shop/web.yaml', 9) }), finding()])).toEqual(
-      prints([finding()]),
-    )
+    const moved = ['dev', 'shop'].map((application) => finding({ application, location: at('shop/web.yaml', 9) }))
+    expect(prints(moved)).toEqual(prints([finding()]))
+    expect(prints([finding(), ...moved])).toHaveLength(2)
   })
 
   test('stays within the number of results that GitHub takes, and says so', () => {
@@ -162,6 +163,8 @@ describe('markdown', () => {
       #### Not checked
 
       - vault (not checked): chart vault \`0.31.0\` is not cached
+
+      **1 new error in 1 of 2 Applications; 1 note; 1 fixed; 1 not checked**
       "
     `)
   })
@@ -178,4 +181,20 @@ describe('markdown', () => {
     expect(text.match(/\*\*error\*\*/g).length + Number(/^- and (\d+) more/m.exec(text)[1])).toBe(2000)
     expect(text).toContain('#### Not checked')
   })
+})
+
+test.for(FORMATS)('%s ends by saying what was left out', async (name) => {
+  const partial = report([finding()], { applications: [target('shop'), unchecked('vault')] })
+  const output = await formatReport(name, partial, { colour: false })
+  const last = output.split('\n').filter((line) => /\w/.test(line))
+  expect(last.slice(name === 'gitlab' ? -8 : -1).join('\n')).toContain('; 1 not checked')
+})
+
+test("no rule's help for code scanning has a relative link", () => {
+  const { rules } = sarifLog(report(RULES.map(({ id }) => finding({ rule: id, causeId: id }))), {}).runs[0].tool.driver
+  const targets = rules.flatMap(({ help }) =>
+    [...marked.parse(help.markdown).matchAll(/href="([^"]*)/g)].map(([, href]) => href),
+  )
+  expect(rules).toHaveLength(RULES.length)
+  expect(targets.filter((href) => !/^https?:/.test(href))).toEqual([])
 })

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { checkRuleGlobs, filterReport } from '../../src/report/filter.js'
 import { formatList } from '../../src/report/list.js'
 import { formatText } from '../../src/report/text.js'
 import { at, finding, manyFindings, report, target, unchecked } from './findings.js'
@@ -57,6 +58,21 @@ test('one call that reaches three objects in twenty environments is one entry', 
 
     1 not checked (offline):
       vault: chart vault 0.31.0 is not cached
+
+    APPLICATION  ERRORS  WARNINGS  RULES
+    env-0             1         0  helm-random
+    env-1             1         0  helm-random
+    env-10            1         0  helm-random
+    env-11            1         0  helm-random
+    env-12            1         0  helm-random
+    env-13            1         0  helm-random
+    env-14            1         0  helm-random
+    env-15            1         0  helm-random
+    … 12 more (see --verbose)
+
+    Next:
+      driftlint explain helm-random  # read why this happens
+      driftlint --baseline .driftlint-baseline.json --update-baseline  # accept these for now
 
     1 error in 20 of 21 Applications; 1 not checked (1.8 s)
     "
@@ -126,6 +142,9 @@ test('an entry shows all that is known of it', () => {
 
     info: Argo CD 3.5 is assumed
 
+    Next:
+      driftlint explain hpa-replicas  # read why this happens
+
     1 new warning in 1 Application; 1 fixed; 4 from before the change; 2 in the baseline; 1 suppressed
     "
   `)
@@ -172,6 +191,82 @@ test('the closing line never counts what was not checked as clean', () => {
   ])
 })
 
+test('the last line says what was left out, and counts Applications, not stray folders', () => {
+  const aside = (code, count) =>
+    Array.from({ length: count }, (_, index) => unchecked(`${code}/${index}`, { reasonCode: code }))
+  const partial = report([], {
+    applications: [target('shop'), target('edge', { guess: 'its cluster is guessed' }), unchecked('vault')],
+    standalone: [...aside('scaffold', 2), ...aside('leftover', 40)],
+    uncheckedFiles: [{ file: 'm/vendor', reasonCode: 'unsupported', reason: 'it is a submodule' }],
+  })
+  expect(text(partial)).toMatchInlineSnapshot(`
+    "1 checked on a guess:
+      edge: its cluster is guessed
+    1 not checked (offline):
+      vault: chart vault 0.31.0 is not cached
+    1 file not checked (unsupported):
+      m/vendor: it is a submodule
+    2 scaffolds skipped (templates with placeholders; name a path to lint it): scaffold/0 and scaffold/1
+    40 leftover folders skipped (no Application deploys them; name a path to lint it): leftover/0, leftover/1, leftover/2 and 37 more
+
+    No findings in 2 Applications; 1 checked on a guess; 1 not checked; 1 file not checked; 2 scaffolds and 40 leftover folders skipped
+    "
+  `)
+})
+
+test('a cause on many lines is one entry, and the report ends with who has most to do and what to run', () => {
+  const fixes = [{ description: 'spell it out', kind: 'source', automatic: true, proven: false }]
+  const defaults = manyFindings(36, { rule: 'crd-defaults', severity: 'warning', causeId: 'schema', fixes })
+  const findings = [finding({ application: 'blog' }), ...defaults]
+  expect(text(report(findings, { applications: [target('shop'), target('blog'), target('wiki')] })))
+    .toMatchInlineSnapshot(`
+    "error[hpa-replicas]: Deployment web drifts
+      ┌─ shop/web.yaml:6:3
+    6 │   replicas: 3
+      │   ^^^^^^^^^^^
+      = affects blog
+
+    warning[crd-defaults]: Deployment web-0 drifts
+      ┌─ shop/web.yaml:1:3
+    1 │   replicas: 3
+      │   ^^^^^^^^^^^
+      = reaches Deployment web-0, Deployment web-1, Deployment web-2, Deployment web-3, Deployment web-4 and 31 more
+      = the same at shop/web.yaml:2, shop/web.yaml:3, shop/web.yaml:4 and 32 more
+      = affects shop
+      = fix: spell it out
+
+    APPLICATION  ERRORS  WARNINGS  RULES
+    blog              1         0  hpa-replicas
+    shop              0         1  crd-defaults
+
+    Next:
+      driftlint --fix                 # apply the safe fixes that a second lint proves
+      driftlint explain hpa-replicas  # read why this happens
+      driftlint --baseline .driftlint-baseline.json --update-baseline  # accept these for now
+
+    1 error and 1 warning in 2 of 3 Applications
+    "
+  `)
+})
+
+test('quiet gives a line for each entry, and nothing for a run that is clean and complete', () => {
+  const quiet = (value) => text(value, { quiet: true })
+  expect(quiet(report([finding()]))).toBe(
+    'error[hpa-replicas]: Deployment web drifts (shop/web.yaml:6)\n1 error in 1 Application\n',
+  )
+  expect(quiet(report())).toBe('')
+  expect(quiet(report([], { applications: [target('shop'), unchecked('vault')] }))).toContain('1 not checked')
+})
+
+test('what a filter leaves out is said', () => {
+  const mixed = report([finding({ severity: 'warning' }), finding({ rule: 'job-ttl', severity: 'note' })])
+  expect(closing(filterReport(mixed, { minSeverity: 'error' }))).toBe(
+    'No errors in 1 Application; 1 warning and 1 note hidden',
+  )
+  expect(closing(filterReport(mixed, { rules: ['job-*'] }))).toBe('1 note in 1 Application; only job-*')
+  expect(() => checkRuleGlobs(['job-tll'], ['job-ttl'])).toThrow('did you mean job-ttl?')
+})
+
 test('colour comes only when asked for', () => {
   expect(text(report([finding()]))).not.toContain('\x1b')
   expect(text(report([finding()]), { colour: true })).toContain('\x1b[31merror[hpa-replicas]')
@@ -184,13 +279,13 @@ test('the list shows origin, strategy and status, and tells namesakes apart', ()
   expect(formatList(listed, { colour: false })).toMatchInlineSnapshot(`
     "APPLICATION       FROM                 DIFF STRATEGY  OBJECTS  STATUS
     main/argocd/shop  argocd/shop.yaml     client-side    2        checked
-    edge/argocd/shop  ApplicationSet apps  client-side    2        checked (its cluster is guessed)
+    edge/argocd/shop  ApplicationSet apps  client-side    2        checked on a guess (its cluster is guessed)
     vault             argocd/vault.yaml    client-side    0        not checked: chart vault 0.31.0 is not cached
 
     DEPLOYED BY NO APPLICATION  OBJECTS  STATUS
     charts/unused               2        checked
 
-    3 Applications and 1 standalone source: 3 checked, 1 not checked
+    3 Applications and 1 standalone source: 2 checked, 1 checked on a guess, 1 not checked
     "
   `)
 })

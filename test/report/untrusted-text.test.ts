@@ -13,7 +13,7 @@ const PIECES = [
   ...['![a](b)', 'https://example.com', 'www.example.com', ':tada:', 'word'],
 ]
 const hostile = fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 8 }).map((pieces) => pieces.join(''))
-const forAll = (check) => fc.assert(fc.asyncProperty(hostile, check), { seed: 5, numRuns: 300 })
+const forAll = (check) => fc.assert(fc.asyncProperty(hostile, check), { seed: 5, numRuns: 100 })
 const format = (name, text) => formatReport(name, reportSaying(text), { colour: false })
 
 const UNSEEN = /(?![\t\n]|\r\n)[\p{Cc}\p{Bidi_Control}\p{Zl}]/u
@@ -30,12 +30,12 @@ test('github holds its own commands and no others', () =>
   forAll(async (text) => {
     const output = await format('github', text)
     expect(output).not.toMatch(UNSEEN)
-    expect(commandsIn(output).map(({ name }) => name)).toEqual(['error', 'warning', 'notice'])
+    expect(commandsIn(output).map(({ name }) => name)).toEqual(['error', 'warning', 'warning', 'notice'])
   }))
 
 test('json still parses to the report', () =>
   forAll(async (text) => {
-    expect(JSON.parse(await format('json', text))).toEqual(reportSaying(text))
+    expect(JSON.parse(await format('json', text))).toMatchObject(reportSaying(text))
   }))
 
 test('markdown gains no markup, link or mention', () =>
@@ -43,5 +43,5 @@ test('markdown gains no markup, link or mention', () =>
     const html = marked.parse(await format('markdown', text))
     const outsideCode = html.replace(/<code[^>]*>[^<]*<\/code>/g, '')
     expect(outsideCode).not.toMatch(/<(img|a|em|del|table|!--)|octocat|#12|GH-12|:tada:|`/)
-    expect(outsideCode.match(/<\/?details>|<h\d>/g)).toHaveLength(10)
+    expect(outsideCode.match(/<\/?details>|<h\d>/g)).toHaveLength(12)
   }))

@@ -28,9 +28,20 @@ export function entriesOf(text: string): Entry[] {
   })
 }
 
+/** The index of the last that starts at or before the offset; -1 if none does. */
+export function indexAt(sorted: readonly { start: number }[], offset: number): number {
+  let [low, high] = [-1, sorted.length - 1]
+  while (low < high) {
+    const middle = (low + high + 1) >> 1
+    if ((sorted[middle]?.start ?? 0) <= offset) low = middle
+    else high = middle - 1
+  }
+  return low
+}
+
 export function findEntry(roots: readonly Entry[], offset: number, kind: Entry['kind']): Entry {
   const search = (entries: readonly Entry[]): Entry | undefined => {
-    const holder = entries.findLast(({ start }) => start <= offset) ?? (kind === 'document' ? entries[0] : undefined)
+    const holder = entries[indexAt(entries, offset)] ?? (kind === 'document' ? entries[0] : undefined)
     if (!holder || (holder.kind === kind && (holder.start === offset || kind === 'document'))) return holder
     return search(holder.children)
   }

@@ -1,12 +1,14 @@
+import { isAlias, isScalar } from 'yaml'
 import type { Location } from '../../model/document.js'
 import { type Json, type JsonObject, type Path, isObject, listAt, withValue } from '../../model/json.js'
-import { groupBy } from '../../system/collections.js'
+import { groupBy, oncePer } from '../../system/collections.js'
 import { addTo, relocatedLines } from './add.js'
+import { keepingComments } from './comments.js'
 import { type Entry, findEntry } from './entry.js'
 import { removeEntries } from './remove.js'
 import { renameKey, replaceValue } from './replace.js'
-import { type Source, hasActionLine } from './source.js'
-import { type Splice, Uneditable, offsetOf } from './splice.js'
+import { type Source, hasActionLine, offsetOf } from './source.js'
+import { type Splice, Uneditable } from './splice.js'
 import { emptinessCondition, extentOf, guard } from './template-edits.js'
 
 /** These mean the same absent as empty, so they go with their last entry. */
@@ -36,17 +38,19 @@ export class FileEditor {
   constructor(private readonly source: Source) {}
 
   entryAt({ line, column }: Location, kind: Entry['kind']): Entry {
-    const offset = offsetOf(this.source.text, line, column)
+    const offset = offsetOf(this.source, line, column)
     // A trace in a template may point at the dash of an item, not at its content.
     const dash = /^-\s+/.exec(this.source.text.slice(offset, offset + 20))?.[0].length ?? 0
     const isAtDash = this.source.isTemplate && kind !== 'document'
-    return findEntry(this.source.documents(), isAtDash ? offset + dash : offset, kind)
+    const entry = findEntry(this.source.documents(), isAtDash ? offset + dash : offset, kind)
+    for (let holder: Entry | undefined = entry; holder; holder = holder.parent) this.refuseShared(holder)
+    return entry
   }
 
   rewrite({ line, column, endLine, endColumn }: Location, text: string): void {
     this.direct.push({
-      start: offsetOf(this.source.text, line, column),
-      end: offsetOf(this.source.text, endLine, endColumn),
+      start: offsetOf(this.source, line, column),
+      end: offsetOf(this.source, endLine, endColumn),
       text,
     })
   }
@@ -56,6 +60,14 @@ export class FileEditor {
     if (missing.length > 0) this.add(entry, missing, () => value)
     else if (this.isComputed(entry)) throw new Uneditable('a template computes the value')
     else this.direct.push(...replaceValue(this.source, entry, value))
+  }
+
+  /** Makes text of a number or a boolean. `1.10` and `NO` say what the author meant, and their values do not. */
+  quote(entry: Entry): void {
+    const { start, end, node } = entry.value
+    if (this.isComputed(entry)) throw new Uneditable('a template computes the value')
+    if (!isScalar(node) || node.tag) throw new Uneditable('the value is not written out')
+    this.direct.push({ start, end, text: `"${this.source.text.slice(start, end)}"` })
   }
 
   append(entry: Entry, missing: Path, value: Json): void {
@@ -118,7 +130,16 @@ export class FileEditor {
     const removed = [...groupBy(outermost, ({ parent }) => parent)].flatMap(([parent, entries]) =>
       removeEntries(this.source, entries, this.filled.has(parent) || (parent !== undefined && this.feedsMore(parent))),
     )
-    return [...this.direct, ...added, ...removed].filter(({ start, end, text }) => start < end || text !== '')
+    for (const entry of outermost) walk(entry, (inner) => this.refuseShared(inner))
+    const all = [...this.direct, ...added, ...removed].filter(({ start, end, text }) => start < end || text !== '')
+    return keepingComments(this.source, all)
+  }
+
+  /** An edit within an anchor would reach every alias of it. */
+  private refuseShared(entry: Entry): void {
+    const anchor = entry.value.node?.anchor
+    if (anchor !== undefined && aliasesIn(documentOf(entry)).has(anchor))
+      throw new Uneditable(`the line belongs to the anchor &${anchor}, which others share`)
   }
 
   private add(entry: Entry, missing: Path, valueFrom: (items: Json[]) => Json): void {
@@ -155,6 +176,21 @@ export class FileEditor {
     return hasActionLine(this.source.original.slice(start, end))
   }
 }
+
+function documentOf(entry: Entry): Entry {
+  return entry.parent ? documentOf(entry.parent) : entry
+}
+
+function walk(entry: Entry, visit: (entry: Entry) => void): void {
+  visit(entry)
+  for (const child of entry.children) walk(child, visit)
+}
+
+const aliasesIn = oncePer((document: Entry) => {
+  const names = new Set<string>()
+  walk(document, ({ value: { node } }) => isAlias(node) && names.add(node.source))
+  return names
+})
 
 function hasAncestorIn(entries: ReadonlySet<Entry>, { parent }: Entry): boolean {
   return parent !== undefined && (entries.has(parent) || hasAncestorIn(entries, parent))

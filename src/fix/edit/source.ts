@@ -1,4 +1,5 @@
 import { stringify } from 'yaml'
+import { ACTION } from '../../findings/secrecy.js'
 import type { Json } from '../../model/json.js'
 import { once } from '../../system/collections.js'
 import { type Entry, entriesOf } from './entry.js'
@@ -11,13 +12,17 @@ export interface Source {
   style: Style
   isTemplate: boolean
   documents: () => Entry[]
+  lineStarts: () => number[]
 }
-
-export const ACTION = /\{\{.*?(?:\}\}|$)/gs
 
 export function sourceOf(original: string, isTemplate: boolean): Source {
   const text = isTemplate ? blankActions(original) : original
-  return { text, original, isTemplate, style: styleOf(text), documents: once(() => entriesOf(text)) }
+  const lineStarts = once(() => [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)])
+  return { text, original, isTemplate, style: styleOf(text), documents: once(() => entriesOf(text)), lineStarts }
+}
+
+export function offsetOf({ lineStarts, text }: Source, line: number, column: number): number {
+  return (lineStarts()[line - 1] ?? text.length) + column - 1
 }
 
 /** A template as YAML of the same length: an action in a value becomes a word, and a line of actions becomes space. */

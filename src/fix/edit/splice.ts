@@ -14,11 +14,18 @@ export function conflict(left: Splice, right: Splice): boolean {
   return !isSame && left.start < right.end && right.start < left.end
 }
 
+/** In the order of the text. Throws if two overlap. */
+export function ordered(splices: readonly Splice[]): Splice[] {
+  const sorted = splices.toSorted(inTextOrder)
+  if (sorted.some(({ start }, index) => start < (sorted[index - 1]?.end ?? 0)))
+    throw new Uneditable('two edits overlap')
+  return sorted
+}
+
 export function applySplices(text: string, splices: readonly Splice[]): string {
   let result = ''
   let offset = 0
-  for (const splice of splices.toSorted(inTextOrder)) {
-    if (splice.start < offset) throw new Uneditable('two edits overlap')
+  for (const splice of ordered(splices)) {
     result += text.slice(offset, splice.start) + splice.text
     offset = splice.end
   }
@@ -41,12 +48,6 @@ export function lineStart(text: string, offset: number): number {
 /** Just past the line end of the line that holds the offset. */
 export function nextLineStart(text: string, offset: number): number {
   return text.indexOf('\n', offset) + 1 || text.length
-}
-
-export function offsetOf(text: string, line: number, column: number): number {
-  let offset = 0
-  for (let passed = 1; passed < line; passed++) offset = nextLineStart(text, offset)
-  return offset + column - 1
 }
 
 /** The line end that comes before the offset, since a file may mix them. */

@@ -1,5 +1,6 @@
+import { ACTION } from '../../findings/secrecy.js'
 import type { Entry } from './entry.js'
-import { ACTION, type Source, columnOf } from './source.js'
+import { type Source, columnOf } from './source.js'
 import { type Splice, Uneditable, insertLines, lineStart, nextLineStart } from './splice.js'
 
 const OPENS = /\{\{-?\s*(?:if|with|range|define|block)\b/g

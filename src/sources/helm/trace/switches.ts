@@ -8,7 +8,7 @@ import { type Reference, referencesIn } from './references.js'
 import { callersOf, guardsOf, wordAt } from './template.js'
 import { type Template, settingOf, topPath } from './tree.js'
 
-const KINDS: ValueSwitch['kind'][] = ['existing-secret', 'toggle', 'literal']
+export const SWITCH_KINDS: ValueSwitch['kind'][] = ['existing-secret', 'toggle', 'literal']
 const MOST_OF_A_KIND = 4
 // Valid base64, and long and mixed enough for the usual password rules.
 const PROBE = 'Probe1Probe2Probe3Probe4Probe5AA'
@@ -35,11 +35,12 @@ export interface SwitchContext {
 
 /** The values that probably keep a call's result from the output, best first. */
 export function likelySwitches(context: SwitchContext, influences: readonly Influence[]): ValueSwitch[] {
-  const rank = ({ kind, values }: ValueSwitch) => KINDS.indexOf(kind) * 2 + Number(values[0]?.path[0] === 'global')
+  const rank = ({ kind, values }: ValueSwitch) =>
+    SWITCH_KINDS.indexOf(kind) * 2 + Number(values[0]?.path[0] === 'global')
   const found = influences.map((influence) => ({ influence, switches: switchesIn(context, influence) }))
   const candidates = [...jointLiterals(found), ...found.flatMap(({ switches }) => switches)]
   const ranked = uniqueBy(candidates, ({ values }) => JSON.stringify(values)).sort((a, b) => rank(a) - rank(b))
-  return KINDS.flatMap((kind) => ranked.filter((candidate) => candidate.kind === kind).slice(0, MOST_OF_A_KIND))
+  return SWITCH_KINDS.flatMap((kind) => ranked.filter((candidate) => candidate.kind === kind).slice(0, MOST_OF_A_KIND))
 }
 
 /** A result that several lines of one template fall back on, such as a certificate and its key, needs a value for each. */
@@ -64,7 +65,7 @@ function switchesIn(context: SwitchContext, influence: Influence): ValueSwitch[]
   // A variable in such a condition is as a rule the result of `lookup`, which no value can make true.
   if (action.tokens.some(({ text }, at) => /^\$\w/.test(text) && !references.some(({ index }) => index === at)))
     return []
-  const kind = KINDS.findLast((one) => switches.some((candidate) => candidate.kind === one && one !== 'toggle'))
+  const kind = SWITCH_KINDS.findLast((one) => switches.some((candidate) => candidate.kind === one && one !== 'toggle'))
   return [{ kind: kind ?? 'toggle', values: switches.flatMap(({ values }) => values) }]
 }
 
