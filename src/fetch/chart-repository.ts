@@ -80,9 +80,11 @@ function savedAccess(runtime: Runtime, repository: URL): Access | undefined {
 export class IndexFile {
   private readonly archives = new Map<string, Map<string, string>>()
   private readonly entries = once(() => {
-    const index = this.parse(this.text)
+    const json = /^\s*\{/.test(this.text) ? attempt(() => JSON.parse(this.text) as Json) : undefined
+    const index = json ?? this.parse(this.text)
     return isObject(index) && isObject(index.entries) ? index.entries : undefined
   })
+  private readonly sections = once(() => sectionsOf(this.text))
 
   constructor(
     private readonly text: string,
@@ -102,9 +104,10 @@ export class IndexFile {
   }
 
   private releasesOf(name: string): JsonObject[] {
-    const section = this.parse(this.sectionOf(name))
+    const sections = this.sections()
+    const section = this.parse(sections.get(name) ?? '')
     if (Array.isArray(section)) return section.filter(isObject)
-    const entries = this.entries()
+    const entries = sections.size > 0 && !sections.has(name) ? Object.fromEntries(sections) : this.entries()
     if (!entries)
       throw new GapError('download-failed', `${this.address}index.yaml is not the index of a chart repository`)
     const releases = entries[name]
@@ -113,18 +116,24 @@ export class IndexFile {
     throw new GapError('download-failed', `${this.address} has no such chart${meant ? `; did you mean ${meant}?` : ''}`)
   }
 
-  /** The lines under a chart's name, in the layout that `helm repo index` writes; empty for any other. */
-  private sectionOf(name: string): string {
-    const heading = `\n  ${name}:\n`
-    const start = this.text.indexOf(`${heading}  - `)
-    if (start < 0) return ''
-    const rest = this.text.slice(start + heading.length)
-    return rest.slice(0, /\n(?! {2}-| {3}| {0,2}[\n#])/.exec(rest)?.index)
-  }
-
   private parse(text: string): Json | undefined {
     refuseIfTooLarge(`${this.address}index.yaml`, text.length)
     // With no type but text, version 1.10 stays 1.10.
     return attempt(() => load(text, { schema: FAILSAFE_SCHEMA, json: true }) as Json)
   }
+}
+
+/** The text under each chart's name, if the index is in block style at any indentation. */
+function sectionsOf(index: string): Map<string, string> {
+  const opening = /^["']?entries["']?:[ \t]*\r?\n(?:[ \t]*(?:#.*)?\r?\n)*(?=( +)\S)/m.exec(index)
+  if (!opening) return new Map()
+  const rest = index.slice(opening.index + opening[0].length)
+  const entries = rest.slice(0, /\n[^\s#]/.exec(rest)?.index)
+  const headings = [...entries.matchAll(new RegExp(`^${opening[1] ?? ''}["']?([^\\s#"'-][^"':\\n]*)["']?:`, 'gm'))]
+  return new Map(
+    headings.map(({ 0: heading, 1: name = '', index: start }, at) => [
+      name,
+      entries.slice(start + heading.length, headings[at + 1]?.index),
+    ]),
+  )
 }

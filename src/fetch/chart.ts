@@ -19,7 +19,7 @@ interface ChartReference {
   version?: string
 }
 
-const PINNED_VERSION = /^(v?\d+\.\d+\.\d+([-+][\w.+-]+)?|sha256:[\da-f]{64})$/
+export const PINNED_VERSION = /^(v?\d+\.\d+\.\d+([-+][\w.+-]+)?|sha256:[\da-f]{64})$/
 
 /** The snapshot has the chart at its root. */
 export async function downloadChart(runtime: Runtime, chart: ChartReference): Promise<Download> {
@@ -62,7 +62,7 @@ const byRun = new WeakMap<Runtime, HelmRepository[]>()
 
 export function helmRepositories(runtime: Runtime): HelmRepository[] {
   return memoized(byRun, runtime, () => {
-    const file = runtime.env.HELM_REPOSITORY_CONFIG || path.join(configHome(runtime.env), 'repositories.yaml')
+    const file = runtime.env.HELM_REPOSITORY_CONFIG || path.join(helmConfigHome(runtime.env), 'repositories.yaml')
     const config = parseDocuments(attempt(() => fs.readFileSync(file, 'utf8')) ?? '')[0]?.value
     const entries = isObject(config) && Array.isArray(config.repositories) ? config.repositories.filter(isObject) : []
     return entries.map((entry) =>
@@ -73,9 +73,13 @@ export function helmRepositories(runtime: Runtime): HelmRepository[] {
   })
 }
 
+export function homeOf(env: NodeJS.ProcessEnv): string {
+  return env.HOME || os.homedir()
+}
+
 // https://helm.sh/docs/helm/helm/
-function configHome(env: NodeJS.ProcessEnv): string {
-  const home = env.HOME || os.homedir()
+export function helmConfigHome(env: NodeJS.ProcessEnv): string {
+  const home = homeOf(env)
   const usual = process.platform === 'darwin' ? path.join(home, 'Library/Preferences') : path.join(home, '.config')
   return env.HELM_CONFIG_HOME || path.join(env.XDG_CONFIG_HOME || env.APPDATA || usual, 'helm')
 }

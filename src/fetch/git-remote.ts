@@ -98,13 +98,31 @@ function withClone<Result>(
     ].flatMap((setting) => ['-c', setting])
     const env = { ...gitEnvironment(runtime.env), GIT_DIR: cwd }
     const login = 'check the address, or give git credentials for it'
-    const git: Git = (args, options) => runClient(program, [...settings, ...args], url, { cwd, env, login, ...options })
+    const run: Git = (args, options) => runClient(program, [...settings, ...args], url, { cwd, env, login, ...options })
+    const git: Git = (args, options) =>
+      run(args, options).catch((error: unknown) => {
+        const withToken = tokenSettings(runtime, url)
+        if (!withToken || !(error instanceof GapError && error.gap.code === 'access-denied')) throw error
+        // Git would go on sending the header to the host that a redirect names.
+        return run(['-c', 'http.followRedirects=false', ...args], { ...options, env: { ...env, ...withToken } })
+      })
 
     await git(['init', '--quiet', '--bare', '--template='])
     const server = parseGitAddress((await git(['ls-remote', '--get-url', '--', remote])).toString().trim()).url
     requireAllowed(runtime, server)
     return work(git, server)
   })
+}
+
+/** In the environment, since other users can read a command line. Git sends the header to that origin alone. */
+function tokenSettings({ gitToken, env }: Runtime, url: URL): NodeJS.ProcessEnv | undefined {
+  if (!gitToken?.token || url.origin !== gitToken.origin) return undefined
+  const index = Number(env.GIT_CONFIG_COUNT) || 0
+  return {
+    GIT_CONFIG_COUNT: String(index + 1),
+    [`GIT_CONFIG_KEY_${index}`]: `http.${gitToken.origin}/.extraheader`,
+    [`GIT_CONFIG_VALUE_${index}`]: `Authorization: Basic ${btoa(`x-access-token:${gitToken.token}`)}`,
+  }
 }
 
 function gitEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {

@@ -1,8 +1,12 @@
+import fs from 'node:fs'
+import path from 'node:path'
 import { unescape } from 'node:querystring'
-import type { SecureContextOptions } from 'node:tls'
+import { type SecureContextOptions, rootCertificates } from 'node:tls'
 import { promisify } from 'node:util'
 import { gunzip } from 'node:zlib'
 import { Agent, type Dispatcher, ProxyAgent, request } from 'undici'
+import { attempt } from '../system/cache-files.js'
+import { oncePer } from '../system/collections.js'
 import { errorCode, messageOf } from '../system/errors.js'
 import { GapError } from '../system/gap.js'
 import { LIMITS, mebibytes } from '../system/limits.js'
@@ -14,7 +18,24 @@ import { isLoopback, parseUrl, withoutCredentials } from './hosts.js'
 export interface Access {
   origin: string
   authorization?: string
+  accept?: string
   tls?: SecureContextOptions & { rejectUnauthorized: boolean }
+}
+
+export interface Answer {
+  body: Buffer
+  /** The header that leads to the next page. */
+  link?: string
+}
+
+export class DeniedError extends GapError {
+  constructor(
+    reason: string,
+    /** The header that says how to log in. */
+    readonly challenge: string,
+  ) {
+    super('access-denied', reason)
+  }
 }
 
 const MAX_REDIRECTS = 10
@@ -32,8 +53,12 @@ export function accessFor(url: URL, access: Access = { origin: url.origin }): Ac
   return { ...(access.origin === url.origin && access), origin: url.origin, authorization }
 }
 
+export async function httpGet(runtime: Runtime, url: URL, access?: Access): Promise<Buffer> {
+  return (await httpRequest(runtime, url, access)).body
+}
+
 /** Follows redirects itself, so that each host is checked and credentials stay with their origin. */
-export async function httpGet(runtime: Runtime, start: URL, given?: Access): Promise<Buffer> {
+export async function httpRequest(runtime: Runtime, start: URL, given?: Access): Promise<Answer> {
   const access = accessFor(start, given)
   let next = start
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
@@ -49,17 +74,23 @@ export async function httpGet(runtime: Runtime, start: URL, given?: Access): Pro
   throw new GapError('download-failed', `${start.host} redirects more than ${MAX_REDIRECTS} times`)
 }
 
-/** The body, or where a redirect leads. */
-async function get(runtime: Runtime, url: URL, access: Access | undefined): Promise<Buffer | URL> {
+/** The answer, or where a redirect leads. */
+async function get(runtime: Runtime, url: URL, access: Access | undefined): Promise<Answer | URL> {
   let dispatcher: Dispatcher | undefined
   try {
     const proxy = proxyFor(runtime.env, url)
-    dispatcher = proxy ? new ProxyAgent({ uri: proxy, requestTls: access?.tls }) : new Agent({ connect: access?.tls })
+    const tls = { ...access?.tls, ca: access?.tls?.ca ?? authoritiesOf(runtime) }
+    dispatcher = proxy ? new ProxyAgent({ uri: proxy, requestTls: tls }) : new Agent({ connect: tls })
     // An index shrinks tenfold. An archive must arrive as it is, and some servers label it as gzip-encoded.
     const encoding = /\.(tgz|gz)$/.test(url.pathname) ? 'identity' : 'gzip'
     const { statusCode, headers, body } = await request(url.origin + url.pathname + url.search, {
       dispatcher,
-      headers: { 'user-agent': 'driftlint', 'accept-encoding': encoding, authorization: access?.authorization },
+      headers: {
+        'user-agent': 'driftlint',
+        'accept-encoding': encoding,
+        authorization: access?.authorization,
+        accept: access?.accept,
+      },
       headersTimeout: SILENCE_MS,
       bodyTimeout: SILENCE_MS,
       signal: AbortSignal.timeout(LIMITS.downloadSeconds * 1000),
@@ -67,17 +98,29 @@ async function get(runtime: Runtime, url: URL, access: Access | undefined): Prom
     body.on('error', () => undefined)
     if (statusCode >= 300 && statusCode < 400 && typeof headers.location === 'string')
       return parseUrl(headers.location, url)
-    if (statusCode !== 200) throw refusal(url, statusCode)
+    if (statusCode !== 200) throw refusal(url, statusCode, String(headers['www-authenticate'] ?? ''))
     if (Number(headers['content-length']) > LIMITS.downloadBytes) throw tooLarge()
     const content = await readBody(body)
-    if (encoding !== 'gzip' || headers['content-encoding'] !== 'gzip') return content
-    return await promisify(gunzip)(content, { maxOutputLength: LIMITS.downloadBytes })
+    const link = headers.link?.toString()
+    if (encoding !== 'gzip' || headers['content-encoding'] !== 'gzip') return { body: content, link }
+    return { body: await promisify(gunzip)(content, { maxOutputLength: LIMITS.downloadBytes }), link }
   } catch (error) {
     throw error instanceof GapError ? error : networkFault(url, error)
   } finally {
     await dispatcher?.destroy()
   }
 }
+
+/** Node's own authorities, and those that Helm would take: https://pkg.go.dev/crypto/x509#SystemCertPool */
+const authoritiesOf = oncePer(({ env }: Runtime): string[] | undefined => {
+  if (!env.SSL_CERT_FILE && !env.SSL_CERT_DIR) return undefined
+  const folders = env.SSL_CERT_DIR?.split(path.delimiter) ?? []
+  const inFolders = folders.flatMap(
+    (folder) => attempt(() => fs.readdirSync(folder).map((name) => path.join(folder, name))) ?? [],
+  )
+  const files = [env.SSL_CERT_FILE, env.NODE_EXTRA_CA_CERTS, ...inFolders]
+  return [...rootCertificates, ...files.flatMap((file) => (file && attempt(() => fs.readFileSync(file, 'utf8'))) || [])]
+})
 
 async function readBody(body: AsyncIterable<Buffer>): Promise<Buffer> {
   const chunks: Buffer[] = []
@@ -94,9 +137,9 @@ function tooLarge(): GapError {
   return new GapError('limit', `it is larger than the limit of ${mebibytes(LIMITS.downloadBytes)}`)
 }
 
-function refusal(url: URL, status: number): GapError {
+function refusal(url: URL, status: number, challenge: string): GapError {
   const reason = `${url.origin}${url.pathname} answered ${status}`
-  if (status === 401 || status === 403) return new GapError('access-denied', reason)
+  if (status === 401 || status === 403) return new DeniedError(reason, challenge)
   return new GapError('download-failed', reason, status >= 500 || status === 408 || status === 429)
 }
 
@@ -104,8 +147,11 @@ function networkFault(url: URL, error: unknown): GapError {
   const cause = errorCode(error) ?? withoutCredentials(messageOf(error))
   if (cause === 'ERR_BUFFER_TOO_LARGE') return tooLarge()
   if (NO_ANSWER.test(cause)) return new UnreachableError(url, cause)
-  const isLasting = /CERT|SSL|TLS|SIGNATURE|INVALID/.test(cause)
-  return new GapError('download-failed', `the connection to ${url.host} failed (${cause})`, !isLasting)
+  const isLasting = /CERT|SSL|TLS|SIGNATURE|INVALID|EPROTO/.test(cause)
+  const advice = /SELF_SIGNED|UNABLE_TO_(?:VERIFY|GET_ISSUER)/.test(cause)
+    ? '; name its authority in SSL_CERT_FILE'
+    : ''
+  return new GapError('download-failed', `the connection to ${url.host} failed (${cause})${advice}`, !isLasting)
 }
 
 /** The proxy that Helm would use: https://pkg.go.dev/golang.org/x/net/http/httpproxy#Config */

@@ -6,14 +6,16 @@ import type { Runtime } from '../system/runtime.js'
 import { withScratch } from '../system/scratch.js'
 import { withTrustedPath } from '../system/search-path.js'
 import { unpackChart } from './archive.js'
+import { PINNED_VERSION } from './chart.js'
 import { contact, isTransient, runClient } from './contact.js'
 import { isLoopback, requireAllowed } from './hosts.js'
+import { resolveTag } from './registry-tags.js'
 import type { Located } from './store.js'
 import { findTool } from './tools/find.js'
 
 const REPOSITORY_PATH = /^(\/\w[\w.-]*)+$/
 
-/** Pulls a chart from an OCI registry with `helm pull`, which knows the user's logins and resolves ranges. */
+/** Pulls a chart from an OCI registry with `helm pull`, which knows the user's logins. */
 export async function locateChart(
   runtime: Runtime,
   registry: URL,
@@ -25,7 +27,8 @@ export async function locateChart(
     const server = `https://${registry.host}`
     if (!REPOSITORY_PATH.test(repository) || !URL.canParse(server))
       throw new GapError('download-failed', `${registry.host}${repository} is not a valid OCI repository`)
-    return pull(runtime, new URL(repository, server), wanted)
+    const url = new URL(repository, server)
+    return pull(runtime, url, await exactVersion(runtime, url, wanted))
   }
   const { archive, version } = await pullFrom(name ? `${folder}/${name}` : folder).catch((error: unknown) => {
     // Chart.yaml names the folder above the chart, where an Application's `oci://` address names the chart itself.
@@ -33,6 +36,17 @@ export async function locateChart(
     return pullFrom(folder)
   })
   return { version, load: () => unpackChart(archive, 'the chart') }
+}
+
+async function exactVersion(runtime: Runtime, url: URL, wanted: string): Promise<string> {
+  if (PINNED_VERSION.test(wanted)) return wanted
+  requireAllowed(runtime, url)
+  return resolveTag(runtime, url, wanted).catch((error: unknown) => {
+    if (!(error instanceof GapError && ['access-denied', 'host-not-allowed'].includes(error.gap.code))) throw error
+    // Helm can ask a credential helper, and is not held to the allowed hosts for its token.
+    runtime.progress.announce(`Helm resolves ${wanted}, and passes over tags such as v1.2.3, because ${error.message}`)
+    return wanted
+  })
 }
 
 async function pull(runtime: Runtime, url: URL, wanted: string): Promise<{ archive: Buffer; version: string }> {

@@ -56,6 +56,7 @@ export function obtain(runtime: Runtime, wanted: Wanted): Promise<Download> {
     const snapshot = openPack(cache, packFor(known.version))
     const cached = snapshot && { snapshot, version: known.version }
     const isCurrent = known.isPinned || Math.abs(Date.now() - known.checkedAt) < REFRESH_AFTER_MS
+    cache.outside.add(record).add(path.join(cache.directory, packFor(known.version)))
     if (cached && (isCurrent || runtime.offline)) return cached
     if (runtime.offline) throw new GapError('offline', `${wanted.label} is not cached`)
 

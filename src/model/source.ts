@@ -43,6 +43,18 @@ export interface ValueSwitch {
   values: { path: Path; value: string | boolean | number; place?: Place }[]
 }
 
+/** Values that end a vetted chart's drift. `--format json` prints it as it is. */
+export interface ValuesBlock {
+  /** YAML. */
+  values: string
+  /** The Secrets that it names, which something else must create. */
+  secrets: { name: string; keys: string[] }[]
+  /** The values that hold an example, to be replaced. */
+  examples: string[]
+  /** Fingerprints of the drift that is left with it. */
+  remaining: string[]
+}
+
 /** The fields of one object that change with a call. An empty path means that the object comes and goes. */
 export interface Reach {
   manifest: Manifest
@@ -56,16 +68,15 @@ export interface VaryingCall {
   function: string
   /** Chart name and file inside it, such as `common/templates/_secrets.tpl`. It survives moved lines. */
   template: string
-  /** `likelySwitches` are read from the conditions and defaults on the way to that object: best first, unconfirmed. */
-  reaches: (Reach & { likelySwitches: ValueSwitch[] })[]
+  reaches: Reach[]
   /** The `lookup` calls that this one is the fallback of. */
   guards: VaryingCall[]
   /** The call's line; with an object, also the way from there to that object. */
   trace(reached?: Manifest): Promise<Trace>
   /** For map order in a file of the repository, the edit that sorts the result. */
   sorting?: { location: Location; text: string }
-  /** Renders with each candidate, and gives those that do make fields stable, with the fields. */
-  confirmSwitches(): Promise<(ValueSwitch & { settles: Reach[] })[]>
+  /** Renders with each candidate, and gives those that do make fields stable, with the fields and the keys that an existing Secret needs. */
+  confirmSwitches(): Promise<(ValueSwitch & { settles: Reach[]; keys?: string[] })[]>
 }
 
 export interface Notice {

@@ -1,6 +1,6 @@
 import type { Rendering } from '../model/source.js'
-import { isWithin } from '../repository/snapshot.js'
-import type { Gap } from '../system/gap.js'
+import { type Snapshot, isWithin } from '../repository/snapshot.js'
+import { type Gap, GapError } from '../system/gap.js'
 import { listOf } from '../system/prose.js'
 import type { SourceRequest } from './context.js'
 
@@ -37,8 +37,17 @@ export function absentSubmodules({ checkout, directory }: Folder, ignores: Accou
   const paths = checkout.snapshot.submodules.filter((path) => isWithin(directory, path) && !ignores(`${path}/`))
   return {
     inputs: checkout.foreign === undefined ? paths : [],
-    gaps: paths.map((path): Gap => ({ code: 'other-repository', reason: `the submodule ${path} is not checked out` })),
+    gaps: paths.flatMap((path) => checkout.snapshot.gapsAt(path)),
   }
+}
+
+/** Throws if a path that is not there lies in a submodule whose files cannot be had. That becomes one of `inputs`. */
+export function refuseIfAbsent(snapshot: Snapshot, path: string, inputs?: string[]): void {
+  const submodule = snapshot.submodules.find((folder) => isWithin(folder, path))
+  const [gap] = submodule === undefined ? [] : snapshot.gapsAt(submodule)
+  if (submodule === undefined || !gap) return
+  inputs?.push(submodule)
+  throw new GapError(gap.code, `${path} cannot be read: ${gap.reason}`)
 }
 
 function ownFiles({ checkout, directory }: Folder): string[] {

@@ -8,7 +8,7 @@ import { unique, uniqueBy } from '../system/collections.js'
 import { messageOf } from '../system/errors.js'
 import { GapError } from '../system/gap.js'
 import { listOf, nearMiss } from '../system/prose.js'
-import { type Accounted, accountFor, everythingUnder } from './accounting.js'
+import { type Accounted, accountFor, everythingUnder, refuseIfAbsent } from './accounting.js'
 import { type Checkout, type RenderContext, type SourceRequest, applicationVariables } from './context.js'
 import { renderDirectory } from './directory/render.js'
 import { mayBeClaimed } from './plugin/definitions.js'
@@ -156,11 +156,7 @@ async function openFolder(source: RenderedSource, context: RenderContext, reques
   if (foreign === undefined) source.directory = directory
   if (directory !== undefined && snapshot.isDirectory(directory)) return { ...request, checkout, directory }
   if (isUnresolved(path)) throw new GapError('unresolved-parameters', `its path ${path} holds a placeholder`)
-  const submodule = snapshot.submodules.find((folder) => `${directory ?? ''}/`.startsWith(`${folder}/`))
-  if (submodule) {
-    if (foreign === undefined) source.inputs.push(submodule)
-    throw new GapError('other-repository', `${path} is in the submodule ${submodule}, which is not checked out`)
-  }
+  refuseIfAbsent(snapshot, directory ?? '', foreign === undefined ? source.inputs : undefined)
   source.failures.push(failureAt('missing', below(place, 'path'), `the path ${path} ${pathFault(checkout, path)}`))
   return undefined
 }

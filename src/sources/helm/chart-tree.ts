@@ -11,6 +11,7 @@ import { Snapshot } from '../../repository/snapshot.js'
 import { once } from '../../system/collections.js'
 import { type Gap, GapError } from '../../system/gap.js'
 import { LIMITS } from '../../system/limits.js'
+import { refuseIfAbsent } from '../accounting.js'
 import type { RenderContext } from '../context.js'
 import {
   type Chart,
@@ -231,11 +232,10 @@ async function localDependency(context: RenderContext, parent: Chart, { name, ve
   const directory = posix.isAbsolute(relative) ? undefined : snapshot.resolve(`${parent.directory}/${relative}`)
   if (directory === undefined)
     throw new GapError('outside-repository', `the dependency ${name} lies outside the repository`)
-  if (snapshot.submodules.some((folder) => `${directory}/`.startsWith(`${folder}/`))) {
-    throw new GapError('other-repository', `the dependency ${name} is in a submodule that is not checked out`)
-  }
-  if (!snapshot.isFile(posix.join(directory, 'Chart.yaml')))
+  if (!snapshot.isFile(posix.join(directory, 'Chart.yaml'))) {
+    refuseIfAbsent(snapshot, directory)
     return { fault: `the dependency ${name} has no chart at ${directory}` }
+  }
   const chart = await loadChart(context.runtime, parent.checkout, directory)
   if (chart.name !== name) return { fault: `the dependency ${name} leads to a chart named ${chart.name}` }
   return fitsVersion(chart.version, version)
@@ -254,6 +254,7 @@ async function remoteDependency(context: RenderContext, parent: Chart, dependenc
 /** What `helm dependency build` left in the working tree, which git ignores and so no snapshot holds. */
 async function builtOnDisk({ root, runtime }: RenderContext, parent: Chart, { name, version }: Dependency) {
   const folder = path.join(root, parent.directory, 'charts')
+  runtime.cache.outside.add(folder)
   const stats = fs.lstatSync(folder, { throwIfNoEntry: false })
   if (parent.checkout.foreign !== undefined || !stats?.isDirectory()) return undefined
   if (!fs.realpathSync(folder).startsWith(fs.realpathSync(root) + path.sep)) return undefined

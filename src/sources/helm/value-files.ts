@@ -6,6 +6,7 @@ import { type RenderFailure, failureAt } from '../../model/source.js'
 import { Snapshot } from '../../repository/snapshot.js'
 import { GapError } from '../../system/gap.js'
 import { nearMiss } from '../../system/prose.js'
+import { refuseIfAbsent } from '../accounting.js'
 import { type Checkout, type RenderContext, type SourceRequest, substitute } from '../context.js'
 
 export interface ValueFile {
@@ -71,9 +72,7 @@ function matchesOf(snapshot: Snapshot, pattern: string): string[] {
 }
 
 function absence({ snapshot, foreign }: Checkout, file: string, place: Place): Error {
-  if (snapshot.submodules.some((folder) => file.startsWith(`${folder}/`))) {
-    return new GapError('other-repository', `${file} is in a submodule that is not checked out`)
-  }
+  refuseIfAbsent(snapshot, file)
   if (/\{\{|<[^<>]*>/.test(file) || holdsPlaceholder(file))
     return new GapError('unresolved-parameters', `the value file ${file} holds a placeholder`)
   const likely = nearMiss(posix.basename(file), snapshot.list(posix.dirname(file)))

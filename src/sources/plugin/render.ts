@@ -190,12 +190,13 @@ function renderAs(type: string, context: RenderContext, request: SourceRequest, 
   return renderChart(context, { ...request, filter: inSequence(fillers) }, call)
 }
 
-/** The manifests in what a plugin prints. It reads only what its command names, so the rest does not matter. */
+/** The manifests in what a plugin prints. It reads only what its command names, or finds in a folder that it searches. */
 async function renderOutput(context: RenderContext, request: SourceRequest, sandbox: Sandbox, output: Output) {
   requireSeparated(sandbox, output)
   const parts = output.filter((part) => typeof part !== 'string')
   const renderings = await Promise.all(parts.map((part) => renderPart(context, request, sandbox, part)))
-  const all: Accounted = { ...emptyRendering(), ignores: () => true }
+  const searches = (folder: string) => [...sandbox.listed].some((listed) => isWithin(listed, folder))
+  const all: Accounted = { ...emptyRendering(), ignores: (path) => !path.endsWith('/') || !searches(path) }
   for (const key of Object.keys(emptyRendering()) as (keyof Rendering)[])
     Object.assign(all, { [key]: renderings.flatMap((rendering): unknown[] => rendering[key]) })
   const unnamed = all.manifests.filter(({ data }) => holdsPlaceholder([data.apiVersion ?? '', data.kind ?? '']))
@@ -317,9 +318,9 @@ function withWritten(sandbox: Sandbox, written: Written, matters: (path: string)
         entryOf(() => Buffer.from(posix.relative(posix.dirname(path), file)), true),
       )
   }
-  const { entries, submodules } = sandbox.snapshot
+  const { entries, absent, asked } = sandbox.snapshot
   return {
-    snapshot: changed.size > 0 ? new Snapshot(new Map([...entries, ...changed]), submodules) : sandbox.snapshot,
+    snapshot: changed.size > 0 ? new Snapshot(new Map([...entries, ...changed]), absent, asked) : sandbox.snapshot,
     isGuessed,
   }
 }

@@ -3,6 +3,7 @@ import { pathGlob } from '../../model/glob.js'
 import { holdsPlaceholder } from '../../model/placeholder.js'
 import type { Snapshot } from '../../repository/snapshot.js'
 import { compareText } from '../../system/collections.js'
+import { refuseIfAbsent } from '../accounting.js'
 import type { Filter } from '../context.js'
 import { inSequence } from './fillers.js'
 
@@ -54,6 +55,9 @@ export class Sandbox {
   /** The files whose content decided something. */
   readonly read = new Set<string>()
 
+  /** The folders that were searched. */
+  readonly listed = new Set<string>()
+
   constructor(
     readonly snapshot: Snapshot,
     public directory: string,
@@ -76,6 +80,7 @@ export class Sandbox {
     const path = this.pathOf(name)
     if (this.written.has(path)) return 'file'
     if (this.snapshot.resolve(path) === undefined) throw new UnknownStep(`${name} lies outside the repository`)
+    refuseIfAbsent(this.snapshot, path)
     return this.snapshot.isFile(path) ? 'file' : this.snapshot.isDirectory(path) ? 'folder' : undefined
   }
 
@@ -111,6 +116,7 @@ export class Sandbox {
     const isFile = this.written.has(path) || (depth > 0 ? this.snapshot.entries.has(path) : this.snapshot.isFile(path))
     yield { name, depth, isFile }
     if (isFile || depth >= deepest) return
+    this.listed.add(path)
     for (const child of this.list(name)) yield* this.walk(`${name.replace(/\/$/, '')}/${child}`, deepest, depth + 1)
   }
 

@@ -1,9 +1,9 @@
 import { type Trace, below, tracePlace } from '../../../model/document.js'
 import type { Manifest } from '../../../model/manifest.js'
 import type { ValueSwitch, VaryingCall } from '../../../model/source.js'
-import { once, uniqueBy } from '../../../system/collections.js'
+import { once } from '../../../system/collections.js'
 import { locationAt } from '../../trace-file.js'
-import { settledBy } from './confirm.js'
+import { provenSwitches } from './confirm.js'
 import type { StoredCall, StoredReach } from './explain.js'
 import { traceSpan } from './origin.js'
 import type { Rendered } from './outcome.js'
@@ -21,7 +21,7 @@ export function callsOf(rendered: Rendered, manifests: readonly Manifest[]): Var
     family: 'random',
     function: '',
     template: '',
-    reaches: [{ manifest, paths, likelySwitches: [] }],
+    reaches: [{ manifest, paths }],
     guards: [],
     trace: () => manifest.trace(paths[0]?.length ? paths[0] : ['metadata', 'name']),
     confirmSwitches: () => Promise.resolve([]),
@@ -37,25 +37,15 @@ function withManifests<Item extends { object: number }>(items: readonly Item[], 
 }
 
 function callOf(rendered: Rendered, stored: StoredCall, manifests: readonly Manifest[]): VaryingCall {
-  const { runtime, job, key, outcome } = rendered
+  const { job } = rendered
   const { site } = stored
   const chart = job.charts[stored.chart]
   const reaches = withManifests(stored.reaches, manifests)
-  const confirm = async (candidate: ValueSwitch) => {
-    const settled = await runtime.cache.remember('helm-switch', [key, site.id, candidate], () =>
-      settledBy(runtime, job, outcome, stored, candidate),
-    )
-    return { ...placed(chart, candidate), settles: withManifests(settled, manifests) }
-  }
   return {
     family: STAND_INS.get(site.function)?.family ?? 'random',
     function: site.function,
     template: nameInChart(job, site.file),
-    reaches: reaches.map(({ manifest, paths, switches }) => ({
-      manifest,
-      paths,
-      likelySwitches: switches.map((candidate) => placed(chart, candidate)),
-    })),
+    reaches: reaches.map(({ manifest, paths }) => ({ manifest, paths })),
     guards: [],
     trace: (reached) =>
       traceCall(
@@ -64,13 +54,13 @@ function callOf(rendered: Rendered, stored: StoredCall, manifests: readonly Mani
         reaches.find(({ manifest }) => manifest === reached),
       ),
     sorting: sortingOf(job, stored),
-    confirmSwitches: once(async () => {
-      const candidates = uniqueBy(
-        stored.reaches.flatMap(({ switches }) => switches),
-        (one) => JSON.stringify(one),
-      )
-      return (await Promise.all(candidates.map(confirm))).filter(({ settles }) => settles.length > 0)
-    }),
+    confirmSwitches: once(async () =>
+      (await provenSwitches(rendered, stored)).map(({ settles, keys, ...one }) => ({
+        ...placed(chart, one),
+        keys,
+        settles: withManifests(settles, manifests),
+      })),
+    ),
   }
 }
 

@@ -9,6 +9,7 @@ import { Snapshot, isWithin } from '../../../repository/snapshot.js'
 import { GapError } from '../../../system/gap.js'
 import { LIMITS } from '../../../system/limits.js'
 import { type YamlError, parseDocuments } from '../../../yaml/parse.js'
+import { refuseIfAbsent } from '../../accounting.js'
 import type { RenderContext, SourceRequest } from '../../context.js'
 import { faultTracer } from '../../manifest-file.js'
 import { bundledRelease } from '../../tool-releases.js'
@@ -120,11 +121,7 @@ export class Loading {
     if (!snapshot.isDirectory(path)) this.dependOn(from, path, posix.join(from.path, target))
     if (snapshot.isFile(path) || snapshot.isDirectory(path))
       return { checkout: from.checkout, pullsIn: from.pullsIn, path }
-    const submodule = snapshot.submodules.find((folder) => isWithin(folder, path))
-    if (submodule) {
-      this.dependOn(from, submodule)
-      throw new GapError('other-repository', `${path} is in the submodule ${submodule}, which is not checked out`)
-    }
+    refuseIfAbsent(snapshot, path, foreign === undefined ? this.rendering.inputs : undefined)
     if (holdsPlaceholder(path)) throw new GapError('unresolved-parameters', `${path} holds a placeholder`)
     throw Refusal.at(place, `${path}${foreign ? ` in ${foreign}` : ''}: no such file or directory`)
   }

@@ -1,1 +1,0 @@
-export { classTest, pathGlob } from './glob.js'
