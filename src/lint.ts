@@ -6,6 +6,7 @@ import type { Result } from './findings/result.js'
 import { runRules } from './findings/run-rules.js'
 import { type Cluster, assembleClusters } from './live/cluster.js'
 import type { Strategy } from './model/application.js'
+import type { Diagnostic } from './model/report.js'
 import type { Discovery, Target } from './model/target.js'
 import type { Snapshot } from './repository/snapshot.js'
 import type { Workspace } from './repository/workspace.js'
@@ -14,6 +15,8 @@ export interface LintOptions {
   /** Finds and renders what the snapshot deploys. */
   discover: (workspace: Workspace) => Promise<Discovery>
   assumeDiff?: Strategy
+  /** Takes the place of the rules. */
+  examine?: (clusters: Cluster[], jq: JqRunner) => Promise<Examined>
 }
 
 export interface Linted extends Discovery, Findings {
@@ -29,15 +32,38 @@ export type Relint = (snapshot: Snapshot) => Promise<Linted>
 export async function lint(workspace: Workspace, options: LintOptions): Promise<Linted> {
   const discovery = await options.discover(workspace)
   const clusters = assembleClusters(discovery.targets, workspace.config, options.assumeDiff)
-  const jq = new JqRunner(workspace.runtime.cache)
-  const examined: { verdicts: Verdict[]; results: Result[] }[] = []
-  for (const cluster of clusters) examined.push(await runRules(RULES, cluster, jq))
-  const findings = await findingsFrom(
-    examined.flatMap(({ results }) => results),
-    workspace,
-    discovery.targets,
-  )
-  return { ...discovery, ...findings, workspace, clusters, verdicts: examined.flatMap(({ verdicts }) => verdicts) }
+  const examined = await (options.examine?.(clusters, new JqRunner(workspace.runtime.cache)) ??
+    examine(clusters, workspace))
+  return withFindings({ ...discovery, workspace, clusters }, examined)
+}
+
+export async function withFindings(
+  placed: Discovery & Pick<Linted, 'workspace' | 'clusters'>,
+  { verdicts, results, diagnostics = [] }: Examined,
+): Promise<Linted> {
+  const findings = await findingsFrom(results, placed.workspace, placed.targets)
+  return { ...placed, ...findings, verdicts, diagnostics: [...diagnostics, ...findings.diagnostics] }
+}
+
+export interface Examined {
+  verdicts: Verdict[]
+  results: Result[]
+  diagnostics?: Diagnostic[]
+}
+
+/** Runs the rules on the targets that pass the test. The others are only their neighbours. */
+export async function examine(
+  clusters: readonly Cluster[],
+  { runtime }: Workspace,
+  isJudged: (target: Target) => boolean = () => true,
+): Promise<Examined> {
+  const jq = new JqRunner(runtime.cache)
+  const all: Examined[] = []
+  for (const cluster of clusters) {
+    const targets = cluster.targets.filter(isJudged)
+    if (targets.length > 0) all.push(await runRules(RULES, cluster, jq, targets))
+  }
+  return { verdicts: all.flatMap(({ verdicts }) => verdicts), results: all.flatMap(({ results }) => results) }
 }
 
 export function findingsFrom(results: Result[], workspace: Workspace, targets: Target[]): Promise<Findings> {

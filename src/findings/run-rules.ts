@@ -32,7 +32,7 @@ export async function runRules(
   })
   const judged = new Set(targets)
   const results = [...verdicts.flatMap(resultOf), ...(await Promise.all(problems)).flat()]
-  return { verdicts, results: results.filter(({ target }) => judged.has(target)) }
+  return { verdicts, results: results.filter(({ target, sharedBy }) => sharedBy !== undefined || judged.has(target)) }
 }
 
 export async function predictionsOf(

@@ -19,6 +19,8 @@ export interface OpenRepository extends Repository {
   paths: string[]
   hasConfig: boolean
   warnings: string[]
+  /** Whether another revision was looked up, which a fetch may move. */
+  usesRevisions(): boolean
   workingTree(): Promise<Snapshot>
 }
 
@@ -57,6 +59,7 @@ export async function openRepository(
     hasConfig: fs.existsSync(path.join(root, CONFIG_FILE)),
     paths: named.map((absolute) => relativeTo(root, absolute)).filter(Boolean),
     workingTree: () => (top ? workingTreeSnapshot(git) : Promise.resolve(directorySnapshot(root))),
+    usesRevisions: () => revisions.size > 0,
     snapshotAt: (revision) =>
       memoized(revisions, revision, () => (top ? snapshotAt(git, revision) : Promise.resolve(undefined))),
   }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto'
 import { posix } from 'node:path'
 import { attempt } from '../system/cache-files.js'
 import { once } from '../system/collections.js'
+import { digest } from '../system/digest.js'
 import { type Gap, GapError } from '../system/gap.js'
 import { LIMITS } from '../system/limits.js'
 import { decodeText } from '../system/text.js'
@@ -55,6 +56,11 @@ export class Snapshot {
   readonly submodules: readonly string[]
   // A run that the cache answers never looks at folders.
   private readonly tree = once(() => treeOf(this.entries))
+  private readonly layout = once(() => {
+    const links = [...this.entries].filter(([, { isLink }]) => isLink)
+    const targets = links.map(([file, entry]) => `${file} ${attempt(() => entry.id()) ?? ''}`)
+    return digest([...this.entries.keys()].sort(), targets.sort(), [...this.absent])
+  })
 
   /**
    * @param absent The submodules whose files cannot be had, by folder. A list names those that are not checked out.
@@ -175,6 +181,12 @@ export class Snapshot {
   /** Changes whenever the file's content does. */
   contentId(file: string): string {
     return this.entry(file).id()
+  }
+
+  /** Changes whenever the content of one of these files does, a link leads elsewhere, or any file comes or goes. */
+  stampOf(files: Iterable<string>): string {
+    const ids = [...files].map((file) => attempt(() => this.contentId(file)))
+    return digest(this.layout(), ids)
   }
 
   private walk(directory: string, follows: (link: string) => boolean, ancestors: readonly string[] = []): string[] {

@@ -39,10 +39,22 @@ export class Change {
   /** Whether the change may alter what a source renders. `side` is the snapshot that it was rendered from. */
   reaches(source: RenderedSource, side: Snapshot): boolean {
     if (source.inputs.some(this.touches)) return true
-    if (source.gaps.length + source.failures.length === 0) return false
-    const folders = [source.directory ?? [], isOpaque(source) ? pathsNamedBy(side)(source) : []].flat()
+    const folders = unreadPathsOf(source, side)
+    if (folders.length === 0) return false
     return [...this.paths].some((path) => folders.some((folder) => isWithin(folder, path) || isWithin(path, folder)))
   }
+}
+
+const changes = oncePer((before: Snapshot) => oncePer((after: Snapshot) => new Change(before, after)))
+
+export function changeBetween(before: Snapshot, after: Snapshot): Change {
+  return changes(before)(after)
+}
+
+/** The files and folders that a source which was not rendered in full may depend on, beyond its inputs. */
+export function unreadPathsOf(source: RenderedSource, snapshot: Snapshot): string[] {
+  if (source.directory === undefined || source.gaps.length + source.failures.length === 0) return []
+  return isOpaque(source) ? pathsNamedBy(snapshot)(source) : [source.directory]
 }
 
 /** A program that is not run decides which files it reads. */

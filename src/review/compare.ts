@@ -7,7 +7,7 @@ import { differingPaths } from '../model/json.js'
 import { type Target, gapsOf, statusOf } from '../model/target.js'
 import { groupBy, memoized } from '../system/collections.js'
 import { digest } from '../system/digest.js'
-import { Change, inputsOf } from './changed-files.js'
+import { type Change, changeBetween, inputsOf } from './changed-files.js'
 
 export interface Comparison {
   change: Change
@@ -17,11 +17,8 @@ export interface Comparison {
   affected: Set<string>
 }
 
-/**
- * The difference between two whole runs. They share every render whose inputs are equal, so the second costs only what
- * changed, and no dependency between files can be overlooked.
- */
-export async function compare(base: Linted, head: Linted): Promise<Comparison> {
+/** The difference between two runs. `judged` are the ids of the targets that both looked at, if not all. */
+export async function compare(base: Linted, head: Linted, judged?: ReadonlySet<string>): Promise<Comparison> {
   const formerIds = formerIdsOf(base.targets, head.targets)
   const printAtBase = ({ finding, result }: Reported) => {
     const formerId = formerIds.get(finding.targetId)
@@ -38,8 +35,8 @@ export async function compare(base: Linted, head: Linted): Promise<Comparison> {
     ({ finding, result }) => !remaining.has(finding.fingerprint) && wasLookedFor(result),
   )
 
-  const change = new Change(base.workspace.snapshot, head.workspace.snapshot)
-  const revised = head.targets.filter(revisionTest(base, change))
+  const change = changeBetween(base.workspace.snapshot, head.workspace.snapshot)
+  const revised = head.targets.filter(({ id }) => judged?.has(id) ?? true).filter(revisionTest(base.targets, change))
   const twoSided = await findingsFrom(compareTargets(base, head, revised), head.workspace, head.targets)
   const added = [...fresh, ...twoSided.reported].sort((left, right) => compareFindings(left.finding, right.finding))
   return {
@@ -91,8 +88,9 @@ function coverageTest(base: Linted, head: Linted): (result: Result) => boolean {
     evidence.every((other) => isCovered(other.target))
 }
 
-function revisionTest(base: Linted, change: Change): (target: Target) => boolean {
-  const before = byId(base.targets)
+/** Whether a target of the head differs from the base's in what it is made from. */
+export function revisionTest(base: readonly Target[], change: Change): (target: Target) => boolean {
+  const before = byId(base)
   const digests = new Map<object, string>()
   const settingsOf = ({ instance: { settings } }: Target) =>
     memoized(digests, settings, () =>

@@ -1,4 +1,3 @@
-import type { Linted } from '../lint.js'
 import { tracePlace } from '../model/document.js'
 import { matchesGlob } from '../model/glob.js'
 import type { Finding } from '../model/report.js'
@@ -30,7 +29,11 @@ export function targetsNamed(targets: readonly Target[], names: readonly string[
 }
 
 /** What a run reports when it is narrowed to paths, to Applications, or to both. */
-export async function select({ targets, workspace: { paths } }: Linted, names: readonly string[]): Promise<Selection> {
+export async function select(
+  targets: readonly Target[],
+  paths: readonly string[],
+  names: readonly string[],
+): Promise<Selection> {
   const isNamedPath = (file: string) => paths.some((named) => file === named || file.startsWith(`${named}/`))
   const touchesPaths = async (target: Target) =>
     paths.length === 0 ||

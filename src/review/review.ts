@@ -3,42 +3,54 @@ import { type Reported, countCauses } from '../findings/finding.js'
 import type { Linted, Relint } from '../lint.js'
 import type { Strategy } from '../model/application.js'
 import type { Report, UncheckedFile } from '../model/report.js'
+import type { Snapshot } from '../repository/snapshot.js'
+import type { Gap } from '../system/gap.js'
 import { type Comparison, compare } from './compare.js'
 import { type Selection, select } from './narrow.js'
 import { uncheckedPaths, unreadFiles } from './unchecked.js'
 
-/** Which part of a lint is reported. */
-export interface Review {
+/** The head, linted, and in a comparison the base too. */
+export interface Sides {
   head: Linted
+  base?: Linted
+  /** Ids of the targets that were judged, if not all were. The others have no findings, and may lack their objects. */
+  judged?: ReadonlySet<string>
+  /** Lints another state as these were linted. */
+  relint: Relint
+}
+
+/** Which part of a lint is reported. */
+export interface Review extends Sides {
   selection: Selection
-  comparison?: Comparison & { base: string }
+  comparison?: Comparison
   shown: Reported[]
   uncheckedFiles: UncheckedFile[]
 }
 
 export interface Reports {
   report: Report
-  /** The whole repository, however the run was narrowed or compared. */
+  /** Every target of the repository. One that a narrowed run left out is listed as not checked. */
   whole: Report
 }
 
-export async function review(
-  head: Linted,
-  base: (Linted & { name: string }) | undefined,
-  applications: readonly string[],
-  relint: Relint,
-): Promise<Review> {
-  const selection = await select(head, applications)
-  const comparison = base && { ...(await compare(base, head)), base: base.name }
+const NOT_REACHED: Gap = { code: 'unsupported', reason: 'it is not among what this run reports on' }
+
+export async function review(sides: Sides, applications: readonly string[]): Promise<Review> {
+  const { head, base, judged, relint } = sides
+  const selection = await select(head.targets, head.workspace.paths, applications)
+  const comparison = base && (await compare(base, head, judged))
   const shown = (comparison?.added ?? head.reported).filter(({ finding }) => selection.hasFinding(finding))
-  if (base && comparison && shown.length > 0)
-    await (await import('./trigger.js')).addTriggers(shown, comparison.change, base, head, relint)
+  if (base && comparison && shown.length > 0) {
+    const addedIn = async (snapshot: Snapshot) => (await compare(base, await relint(snapshot), judged)).added
+    await (await import('./trigger.js')).addTriggers(shown, comparison.change, head, addedIn)
+  }
   const unchecked = base && comparison ? uncheckedPaths(comparison.change, base, head) : unreadFiles(head)
-  return { head, selection, comparison, shown, uncheckedFiles: unchecked.filter(({ file }) => selection.hasFile(file)) }
+  const uncheckedFiles = unchecked.filter(({ file }) => selection.hasFile(file))
+  return { ...sides, selection, comparison, shown, uncheckedFiles }
 }
 
 export async function reportsOn(
-  { head, selection, comparison, shown, uncheckedFiles }: Review,
+  { head, judged, selection, comparison, shown, uncheckedFiles }: Review,
   assumeDiff: Strategy | undefined,
 ): Promise<Reports> {
   const assemble = async (parts: Omit<ReportParts, 'diagnostics'>) => {
@@ -55,7 +67,9 @@ export async function reportsOn(
   const findings = new Set(findingsOf(shown))
   return {
     whole: await assemble({
-      targets: head.targets,
+      targets: head.targets.map((target) =>
+        (judged?.has(target.id) ?? true) ? target : { ...target, sources: [], gaps: [NOT_REACHED] },
+      ),
       uncheckedFiles: unreadFiles(head),
       findings: findingsOf(head.reported),
       suppressed: countCauses(findingsOf(head.suppressed)),
@@ -66,7 +80,7 @@ export async function reportsOn(
       findings: [...findings],
       suppressed: countCauses(selected(head.suppressed)),
       comparison: comparison && {
-        base: comparison.base,
+        base: '',
         fixed: selected(comparison.fixed),
         unchanged: countCauses(selected(head.reported).filter((finding) => !findings.has(finding))),
         unaffected: narrowed.length - targets.length,

@@ -1,7 +1,7 @@
-import { diffArrays } from 'diff'
+import { structuredPatch } from 'diff'
 import type { Reported } from '../findings/finding.js'
 import { isWorse } from '../findings/severity.js'
-import type { Linted, Relint } from '../lint.js'
+import type { Linted } from '../lint.js'
 import type { Location } from '../model/document.js'
 import type { Target } from '../model/target.js'
 import type { Snapshot } from '../repository/snapshot.js'
@@ -9,19 +9,15 @@ import { attempt } from '../system/cache-files.js'
 import { groupBy, memoized, once, unique } from '../system/collections.js'
 import { splitLines } from '../system/text.js'
 import { type Change, inputsOf } from './changed-files.js'
-import { compare } from './compare.js'
 
 const MOST_TRIALS = 12
 const TEXT_FILE = /\.(?:ya?ml|json|tpl|txt|env|lock)$|Kustomization$/
 
+/** The findings that another state has and the base has not. */
+type AddedIn = (snapshot: Snapshot) => Promise<Reported[]>
+
 /** Gives each new finding on an untouched line the changed line that brought it about. */
-export async function addTriggers(
-  added: Reported[],
-  change: Change,
-  base: Linted,
-  head: Linted,
-  relint: Relint,
-): Promise<void> {
+export async function addTriggers(added: Reported[], change: Change, head: Linted, addedIn: AddedIn): Promise<void> {
   const { before, after } = change
   const diffs = new Map<string, Hunk[]>()
   const hunksIn = (files: readonly string[]) =>
@@ -30,7 +26,7 @@ export async function addTriggers(
       .flatMap((file) => memoized(diffs, file, () => hunksOf(file, linesOf(before, file), linesOf(after, file))))
   const everyHunk = once(() => hunksIn([...change.paths].sort()))
   const deletesFiles = [...change.paths].some((path) => !after.isFile(path))
-  const survives = survivalTest(base, after, relint)
+  const survives = survivalTest(after, addedIn)
 
   const targets = new Map(head.targets.map((target) => [target.id, target]))
   for (const entry of added) {
@@ -61,13 +57,13 @@ async function culpritAmong(groups: Hunk[][], mayBeNone: boolean, survives: Surv
   return undefined
 }
 
-function survivalTest(base: Linted, after: Snapshot, relint: Relint) {
+function survivalTest(after: Snapshot, addedIn: AddedIn) {
   const trials = new Map<string, Promise<Reported[]>>()
-  const addedWithout = async (hunks: Hunk[]) => {
+  const addedWithout = (hunks: Hunk[]) => {
     const files = [...groupBy(hunks, ({ file }) => file)].map(
       ([file, own]) => [file, reverted(linesOf(after, file), own).join('\n')] as const,
     )
-    return (await compare(base, await relint(after.with(files)))).added
+    return addedIn(after.with(files))
   }
   return async ({ finding }: Reported, hunks: Hunk[]): ReturnType<Survives> => {
     const key = hunks.map(({ file, line }) => `${file}:${line}`).join('\0')
@@ -118,23 +114,18 @@ function linesOf(snapshot: Snapshot, file: string): string[] {
 
 /** Lines that are replaced one for one become a hunk each, so that one of several neighbouring edits can be singled out. */
 export function hunksOf(file: string, before: string[], after: string[]): Hunk[] {
-  const parts = diffArrays(before, after, { maxEditLength: MOST_EDITS })
-  if (!parts) return [{ file, line: 1, added: after.length, removed: before }]
-  const hunks: Hunk[] = []
-  let line = 1
-  for (const [index, part] of parts.entries()) {
-    const continues = parts[index - 1]?.added === true || parts[index - 1]?.removed === true
-    if ((part.added || part.removed) && !continues) hunks.push({ file, line, added: 0, removed: [] })
-    const hunk = hunks.at(-1)
-    if (hunk && part.added) hunk.added += part.count
-    if (hunk && part.removed) hunk.removed = hunk.removed.concat(part.value)
-    if (!part.removed) line += part.count
-  }
-  return hunks.flatMap((hunk) =>
-    hunk.added === hunk.removed.length
-      ? hunk.removed.map((text, offset) => ({ file, line: hunk.line + offset, added: 1, removed: [text] }))
-      : hunk,
-  )
+  const textOf = (lines: string[]) => lines.map((line) => `${line}\n`).join('')
+  const patch = structuredPatch(file, file, textOf(before), textOf(after), '', '', {
+    context: 0,
+    maxEditLength: MOST_EDITS,
+  })
+  if (!patch) return [{ file, line: 1, added: after.length, removed: before }]
+  return patch.hunks.flatMap(({ oldStart, oldLines, newStart: line, newLines: added }) => {
+    const removed = before.slice(oldStart - 1, oldStart - 1 + oldLines)
+    return added === oldLines
+      ? removed.map((text, offset) => ({ file, line: line + offset, added: 1, removed: [text] }))
+      : { file, line, added, removed }
+  })
 }
 
 /** The head's lines with these hunks of the file taken back. */

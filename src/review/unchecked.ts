@@ -11,7 +11,7 @@ import { type Change, inputsOf, isOpaque } from './changed-files.js'
 type Side = Discovery & { workspace: Workspace }
 
 /** What a program may turn into objects. A hidden folder belongs to another tool. */
-const DATA_FILE = /^(?!\.).*\.(?:ya?ml|json|jsonnet|libsonnet|cue|tpl|gotmpl|env)$/
+export const DATA_FILE = /^(?!\.).*\.(?:ya?ml|json|jsonnet|libsonnet|cue|tpl|gotmpl|env)$/
 
 /** The files in which an Application may be defined, and that could not be read. */
 export function unreadFiles({ notices, workspace: { snapshot } }: Side): UncheckedFile[] {

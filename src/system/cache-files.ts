@@ -53,6 +53,16 @@ export function markUsed(file: string, stats: fs.Stats): void {
   if (Date.now() - stats.atimeMs > USE_PRECISION_MS) attempt(() => fs.utimesSync(file, new Date(), stats.mtime))
 }
 
+/** Changes when one of these files does, or one at any depth in these folders; also when one comes or goes. */
+export function diskStamp(files: Iterable<string>): string {
+  const stateOf = (file: string): unknown => {
+    const stats = attempt(() => fs.lstatSync(file, { throwIfNoEntry: false }))
+    if (!stats?.isDirectory()) return stats && [stats.ino, stats.size, Math.round(stats.mtimeMs)]
+    return attempt(() => fs.readdirSync(file))?.map((name) => [name, stateOf(path.join(file, name))])
+  }
+  return digest([...files].map((file) => [file, stateOf(file)]))
+}
+
 /** A cache that cannot be used only costs time, so its faults are not errors. */
 export function attempt<Result>(operation: () => Result): Result | undefined {
   try {
@@ -66,7 +76,7 @@ const HOUR_MS = 60 * 60 * 1000
 /** A small file still takes a block of the disk. */
 const BLOCK_BYTES = 4096
 /** The user may name a folder that holds other things too, so only files named as ours are ever removed. */
-const OWN_FILE = /^(results|downloads)\/[^/]*[\da-f]{32}[^/]*$|^tools\/[^/]+-[\da-f]{16}\/[^/]+$/
+const OWN_FILE = /^(results|reports|downloads)\/[^/]*[\da-f]{32}[^/]*$|^tools\/[^/]+-[\da-f]{16}\/[^/]+$/
 
 /**
  * Removes what killed runs left, then the least recently used entries until the rest fit the limit. It looks at most
@@ -91,7 +101,7 @@ export function pruneCache({ cache }: Runtime): void {
 function entriesOf(directory: string): { file: string; stats: fs.Stats }[] {
   const list = (folder: string) =>
     (attempt(() => fs.readdirSync(path.join(directory, folder))) ?? []).map((name) => `${folder}/${name}`)
-  return ['results', 'downloads', ...list('tools')]
+  return ['results', 'reports', 'downloads', ...list('tools')]
     .flatMap(list)
     .filter((name) => OWN_FILE.test(name))
     .flatMap((name) => {
@@ -101,5 +111,3 @@ function entriesOf(directory: string): { file: string; stats: fs.Stats }[] {
     })
     .sort((left, right) => right.stats.atimeMs - left.stats.atimeMs)
 }
-
-export { store as writeAtomically }

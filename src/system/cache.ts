@@ -20,6 +20,8 @@ export class Cache {
   hasGrown = false
   /** The files and folders outside the snapshot that this run has looked at, whether or not they exist. */
   readonly outside = new Set<string>()
+  /** False once this run has used something that may change unseen, such as a branch or a range of versions. */
+  isRepeatable = true
   private readonly results = new Map<string, Promise<unknown>>()
   private readonly overflow = once(() => createScratch().path)
 
@@ -30,14 +32,19 @@ export class Cache {
    * Equal keys are computed once, and a rejection is never stored.
    */
   remember<Result>(kind: string, key: unknown, compute: () => Promise<Result>): Promise<Result> {
-    const entry = new CacheEntry(this.directory, kind, [BUILD, kind, key])
+    const entry = this.entry(kind, key)
     return this.share(entry.file, async () => {
       const stored = entry.read()
       if (stored) return stored.value as Result
       const result = await compute()
-      if (entry.write(result)) this.hasGrown = true
+      entry.write(result)
       return result
     })
+  }
+
+  /** A place on disk to read and overwrite. The Action shares the folder `results` between runs, and not `reports`. */
+  entry(kind: string, key: unknown, folder: 'results' | 'reports' = 'results'): CacheEntry {
+    return new CacheEntry(path.join(this.directory, folder, kind), [BUILD, kind, key], () => (this.hasGrown = true))
   }
 
   /** Computes once in this run, and stores nothing on disk. */
@@ -69,13 +76,17 @@ const TAG_BYTES = 16
  * a password too, and CI services share caches widely. So it is encrypted with a hash of its inputs, and only someone
  * who has those can read it. The cipher's tag also shows damage.
  */
-class CacheEntry {
+export class CacheEntry {
   readonly file: string
   private readonly key: Buffer
 
-  constructor(directory: string, kind: string, inputs: unknown) {
+  constructor(
+    stem: string,
+    inputs: unknown,
+    private readonly onGrowth: () => void,
+  ) {
     this.key = createHash('sha256').update(JSON.stringify(inputs)).digest()
-    this.file = path.join(directory, 'results', `${kind}-${digest(this.key.toString('hex'))}`)
+    this.file = `${stem}-${digest(this.key.toString('hex'))}`
   }
 
   /** `undefined` for an entry that is absent, unreadable or corrupt. */
@@ -84,12 +95,11 @@ class CacheEntry {
     return bytes && attempt(() => this.decrypt(bytes))
   }
 
-  /** False if the disk is full or read-only. */
-  write(value: unknown): boolean {
+  write(value: unknown): void {
     const nonce = randomBytes(NONCE_BYTES)
     const cipher = createCipheriv(CIPHER, this.key, nonce)
     const body = [cipher.update(JSON.stringify({ value }), 'utf8'), cipher.final()]
-    return store(this.file, [Buffer.concat([nonce, ...body, cipher.getAuthTag()])])
+    if (store(this.file, [Buffer.concat([nonce, ...body, cipher.getAuthTag()])])) this.onGrowth()
   }
 
   private decrypt(bytes: Buffer): { value: unknown } {

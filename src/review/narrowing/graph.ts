@@ -1,0 +1,104 @@
+import path from 'node:path'
+import type { RenderedSource } from '../../model/source.js'
+import { type Snapshot, isWithin } from '../../repository/snapshot.js'
+import type { Workspace } from '../../repository/workspace.js'
+import { diskStamp } from '../../system/cache-files.js'
+import type { CacheEntry } from '../../system/cache.js'
+import type { ReasonCode } from '../../system/gap.js'
+import type { Footprint } from './footprint.js'
+
+/** What is kept of an Application's render: no object, and so no Secret value. */
+export interface Outline {
+  sources: Pick<RenderedSource, 'type' | 'directory' | 'inputs' | 'gaps'>[]
+  footprint: Footprint
+}
+
+interface Stored {
+  /** What the outlines rest on besides their inputs, and its state. */
+  outside: string[]
+  stamp: string
+  outlines: [key: string, Outline & { stamp: string }][]
+}
+
+/** The next run may fare otherwise. */
+const PASSING: readonly ReasonCode[] = [
+  'download-failed',
+  'access-denied',
+  'host-not-allowed',
+  'tool-missing',
+  'other-repository',
+  'interrupted',
+  'internal',
+]
+
+export function mayPass({ code, transient }: { code?: ReasonCode; transient?: boolean }): boolean {
+  return transient === true || (code !== undefined && PASSING.includes(code))
+}
+
+/**
+ * Which files each Application is rendered from, and its footprint, kept in the cache from run to run. An outline holds
+ * while those files have the same ids, and no file has come or gone anywhere.
+ */
+export class Graph {
+  private readonly entry: CacheEntry
+  private readonly outside = new Set<string>()
+  private readonly outlines = new Map<string, Outline & { stamp: string }>()
+  private readonly used = new Set<string>()
+  private hasChanged = false
+
+  constructor(private readonly workspace: Pick<Workspace, 'runtime' | 'repository'>) {
+    const { runtime, repository } = workspace
+    const { root, remotes } = repository
+    this.entry = runtime.cache.entry('graph', [root, remotes, runtime.offline === true, runtime.allowedHosts])
+    const stored = this.entry.read()?.value as Stored | undefined
+    if (!stored || stored.stamp !== diskStamp(stored.outside)) return
+    this.outside = new Set(stored.outside)
+    this.outlines = new Map(stored.outlines)
+  }
+
+  /** `key` holds all that shapes the render but the files. */
+  outlineOf(key: string, snapshot: Snapshot): Outline | undefined {
+    this.used.add(key)
+    const outline = this.outlines.get(key)
+    return outline && outline.stamp === stampOf(outline.sources, snapshot) ? outline : undefined
+  }
+
+  keep(key: string, snapshot: Snapshot, rendered: readonly RenderedSource[], footprint: Footprint): void {
+    this.used.add(key)
+    if (!rendered.every((source) => this.isSettled(source))) return
+    const sources = rendered.map(({ type, directory, inputs, gaps, failures }) => {
+      const failed = failures.map(() => ({ code: 'render-failed' as const, reason: 'it does not render' }))
+      return { type, directory, inputs, gaps: [...failed, ...gaps] }
+    })
+    const outline = { sources, footprint, stamp: stampOf(sources, snapshot) }
+    this.hasChanged ||= JSON.stringify(this.outlines.get(key)) !== JSON.stringify(outline)
+    this.outlines.set(key, outline)
+  }
+
+  save(): void {
+    if (!this.hasChanged) return
+    const { cache, offline } = this.workspace.runtime
+    // A pinned download never changes, and an outline with any other is kept only offline.
+    const matters = (file: string) => offline === true || !isWithin('downloads', path.relative(cache.directory, file))
+    const outside = [...new Set([...this.outside, ...cache.outside])].filter(matters)
+    const outlines = [...this.outlines].filter(([key]) => this.used.has(key))
+    this.entry.write({ outside, stamp: diskStamp(outside), outlines } satisfies Stored)
+  }
+
+  /** Whether the same files will give the same objects tomorrow. */
+  private isSettled({ gaps, charts, remotes }: RenderedSource): boolean {
+    const isPinned = ({ repository, version = '', place }: RenderedSource['charts'][number]) =>
+      !repository ||
+      repository.startsWith('file:') ||
+      (/^v?\d+\.\d+\.\d+/.test(version) && JSON.stringify(place.document.data).includes(`"${version}"`))
+    return (
+      !gaps.some(mayPass) &&
+      remotes.every(({ revision = '' }) => /^[\da-f]{40}$/.test(revision)) &&
+      (this.workspace.runtime.offline === true || charts.every(isPinned))
+    )
+  }
+}
+
+function stampOf(sources: Outline['sources'], snapshot: Snapshot): string {
+  return snapshot.stampOf(sources.flatMap(({ inputs }) => inputs))
+}

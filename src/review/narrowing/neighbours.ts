@@ -1,0 +1,144 @@
+import { isDeepStrictEqual } from 'node:util'
+import { ownIgnoreRules, selects } from '../../diff/ignore-rules.js'
+import { isDefinition } from '../../discover/application.js'
+import { shapesDiscovery } from '../../discover/discover.js'
+import type { Cluster } from '../../live/cluster.js'
+import { CRD_KIND } from '../../live/schemas/installed.js'
+import { type Resource, identityOf } from '../../model/resource.js'
+import { type Target, statusOf } from '../../model/target.js'
+import { groupBy, memoized } from '../../system/collections.js'
+import { digest } from '../../system/digest.js'
+import { type Footprint, installsController, mayHold } from './footprint.js'
+
+/** What some targets of a cluster share with others, or what the rules asked of it while they judged those. */
+export class Interest {
+  readonly namespaces = new Set<string>()
+  readonly kinds = new Set<string>()
+  readonly charts = new Set<string>()
+  isInAll = false
+
+  matches({ namespaces, kinds, charts }: Footprint): boolean {
+    return (
+      this.isInAll ||
+      [...this.namespaces].some((namespace) => mayHold(namespaces, namespace)) ||
+      [...this.kinds].some((kind) => mayHold(kinds, kind)) ||
+      charts.some((chart) => this.charts.has(chart))
+    )
+  }
+}
+
+/** Interests by cluster. The key of a cluster is the same on both sides of a change. */
+export class Interests {
+  private readonly byCluster = new Map<string, Interest>()
+  /** Kinds whose CRD is a hint wherever it is. */
+  readonly customKinds = new Set<string>()
+  /** An ignore rule that several Applications carry is held against the objects of them all. */
+  readonly ignoredKinds = new Set<string>()
+
+  /** What no Application deploys may be meant for any cluster, so all of it is taken together. */
+  of({ application, instance, destination }: Target): Interest {
+    return memoized(this.byCluster, application ? `${instance.id}\0${destination}` : '', () => new Interest())
+  }
+
+  matches(target: Target, footprint: Footprint): boolean {
+    const { kinds } = footprint
+    const defines = mayHold(kinds, CRD_KIND) && [...this.customKinds].some((kind) => mayHold(kinds, kind))
+    const sharesRule =
+      this.ignoredKinds.size > 0 && ownIgnoreRules(target).some(({ kind }) => this.ignoredKinds.has(kind))
+    return defines || sharesRule || this.of(target).matches(footprint)
+  }
+}
+
+/** Kubernetes's own namespaced objects, and Namespaces, act on nothing beyond their namespace. */
+function isConfined({ schemas }: Cluster, { group, kind }: Pick<Resource, 'group' | 'kind'>): boolean {
+  return schemas.isBuiltIn(group, kind) && (kind === 'Namespace' || !schemas.isClusterScoped(group, kind))
+}
+
+function namespaceOf({ kind, namespace, name }: Pick<Resource, 'kind' | 'namespace' | 'name'>): string {
+  return kind === 'Namespace' ? name : namespace
+}
+
+function ignoreRuleUses(target: Target): { kind: string; name?: string; isUsed: boolean }[] {
+  const manifests = target.sources.flatMap((source) => source.manifests)
+  return ownIgnoreRules(target).map((rule) => ({
+    kind: rule.kind,
+    name: rule.name,
+    isUsed: statusOf(target) !== 'checked' || manifests.some((manifest) => selects(rule, manifest)),
+  }))
+}
+
+/** Notes the neighbours that a target is sure to meet, before any rule has asked for them. */
+export function noteSurroundings(target: Target, cluster: Cluster, interests: Interests): void {
+  const interest = interests.of(target)
+  if (target.application) interest.namespaces.add(target.application.destination.namespace)
+  for (const { kind, isUsed } of ignoreRuleUses(target)) if (!isUsed) interests.ignoredKinds.add(kind)
+  for (const resource of cluster.resourcesOf(target)) {
+    const namespace = namespaceOf(resource)
+    if (namespace) interest.namespaces.add(namespace)
+    else interest.kinds.add(resource.kind)
+    if (!cluster.schemas.isBuiltIn(resource.group, resource.kind)) interests.customKinds.add(resource.kind)
+  }
+}
+
+/** A cluster that notes each question that the rules ask of it. */
+export function watched(cluster: Cluster, interests: Interests, isJudged: (target: Target) => boolean): Cluster {
+  const interest = interests.of(cluster.targets[0] as Target)
+  return {
+    ...cluster,
+    ofKind(group, kind) {
+      if (kind === 'Namespace' || !isConfined(cluster, { group, kind })) interest.kinds.add(kind)
+      const found = cluster.ofKind(group, kind)
+      // What a rule says of a policy or a webhook may rest on any object that it applies to.
+      if (
+        !isConfined(cluster, { group, kind }) &&
+        found.some(({ namespace, target }) => !namespace && isJudged(target))
+      )
+        interest.isInAll = true
+      return found
+    },
+    named(group, kind, namespace, name) {
+      const home = namespaceOf({ kind, namespace, name })
+      if (home) interest.namespaces.add(home)
+      else interest.kinds.add(kind)
+      return cluster.named(group, kind, namespace, name)
+    },
+    charts(name) {
+      interest.charts.add(name)
+      return cluster.charts(name)
+    },
+  }
+}
+
+export interface Placed {
+  target: Target
+  cluster: Cluster
+}
+
+/**
+ * Notes whose findings may change with the objects in which the versions of a target differ; one version stands for
+ * all its objects. False if that may be anyone's, in any cluster.
+ */
+export function noteInfluence(versions: readonly Placed[], interests: Interests): boolean {
+  const resources = versions.flatMap(({ target, cluster }) =>
+    cluster.resourcesOf(target).map((resource) => ({ resource, cluster })),
+  )
+  const contentOf = ({ resource }: (typeof resources)[number]) =>
+    digest(identityOf(resource), resource.data, resource.secretDigest, resource.role, resource.provisional)
+  const differing = [...groupBy(resources, contentOf).values()].filter(
+    (alike) => versions.length === 1 || alike.every(({ resource }) => resource.target === alike[0].resource.target),
+  )
+  const uses = versions.map(({ target }) => ignoreRuleUses(target))
+  if (versions.length === 1 || !isDeepStrictEqual(uses[0], uses[1]))
+    for (const { kind } of uses.flat()) interests.ignoredKinds.add(kind)
+  if (versions.some(({ target }) => installsController(target.sources))) return false
+  for (const [{ resource, cluster }] of differing) {
+    // What a definition brings about shows in the targets that it gives.
+    if (isDefinition(resource)) continue
+    const alone = { ...resource.source, manifests: [resource], fragments: [], charts: [], remotes: [] }
+    if (resource.kind === CRD_KIND || shapesDiscovery(alone)) return false
+    const interest = interests.of(resource.target)
+    if (isConfined(cluster, resource)) interest.namespaces.add(namespaceOf(resource))
+    else interest.isInAll = true
+  }
+  return true
+}

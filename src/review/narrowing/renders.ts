@@ -1,0 +1,136 @@
+import { discover } from '../../discover/discover.js'
+import type { ArgoSettings } from '../../model/application.js'
+import { type Place, valueOf } from '../../model/document.js'
+import { objectAt } from '../../model/json.js'
+import { type RenderedSource, emptyRendering } from '../../model/source.js'
+import type { Discovery, Target } from '../../model/target.js'
+import type { Workspace } from '../../repository/workspace.js'
+import type { RenderContext } from '../../sources/context.js'
+import { renderSources } from '../../sources/sources.js'
+import { memoized, once, oncePer } from '../../system/collections.js'
+import { digest } from '../../system/digest.js'
+import { GapError } from '../../system/gap.js'
+import { type Footprint, type RendererFile, footprintInText, footprintOf } from './footprint.js'
+import type { Graph } from './graph.js'
+
+/** An Application's sources, rendered or only outlined. */
+export interface Render {
+  /** The same on both sides of a change, unless the Application's own source blocks differ. */
+  key: string
+  sources: RenderedSource[]
+  footprint: Footprint
+  /** Its sources lack their objects. */
+  isOutline: boolean
+  /** The API versions that its templates were given, if they asked. */
+  apiVersions?: readonly string[]
+}
+
+/** Says, from a name and from what is known before helm or kustomize runs, that a render will be needed. */
+export type Wish = (application: RenderContext['application'], sources: readonly RenderedSource[]) => boolean
+
+const PUT_OFF = new GapError('unsupported', 'its render was put off')
+
+const settingsKey = oncePer(({ version, config, parameters }: ArgoSettings) =>
+  digest(
+    version,
+    [...config, ...(parameters ?? [])].map(([key, { value }]) => [key, value]),
+  ),
+)
+
+/** Discovers one snapshot, as often as need be, and renders only what is wanted or may bear on everything. */
+export class Renders {
+  private readonly byPlace = new WeakMap<Place, Render>()
+  private readonly byDocument = new WeakMap<object, Map<string, Render>>()
+  private readonly workspaceKey = once(() => {
+    const { config, rendered, repository } = this.workspace
+    return digest(config.document?.data, rendered, repository.branches.slice(0, 1))
+  })
+
+  /** `wanted` holds keys of renders. */
+  constructor(
+    readonly workspace: Workspace,
+    private readonly graph: Graph,
+    private readonly wanted: { has(key: string): boolean },
+    private readonly wish: Wish = () => false,
+  ) {}
+
+  discover(): Promise<Discovery> {
+    return discover(this.workspace, async (context, places) => (await this.render(context, places)).sources)
+  }
+
+  /** `undefined` for a target that has nothing to render. */
+  of({ sources: [source] }: Target): Render | undefined {
+    return source && this.byPlace.get(source.place)
+  }
+
+  private async render(context: RenderContext, places: Place[]): Promise<Render> {
+    const { application, standalone, settings, kubernetesVersion } = context
+    const key = digest(application, standalone, places.map(valueOf))
+    const exactKey = digest(key, settingsKey(settings), kubernetesVersion, this.workspaceKey())
+    const earlier = memoized(this.byDocument, places[0]?.document ?? {}, () => new Map<string, Render>())
+    const slot = `${exactKey} ${places[0]?.path.join('/') ?? ''}`
+    const known = earlier.get(slot)
+    const stillHolds =
+      known &&
+      !(known.isOutline && this.wanted.has(key)) &&
+      (!known.apiVersions || known.apiVersions.join() === context.apiVersions.join())
+    const render = stillHolds ? known : { key, ...(await this.renderAnew(context, places, key, exactKey)) }
+    earlier.set(slot, render)
+    for (const { place } of render.sources) this.byPlace.set(place, render)
+    return render
+  }
+
+  private async renderAnew(
+    context: RenderContext,
+    places: Place[],
+    key: string,
+    exactKey: string,
+  ): Promise<Omit<Render, 'key'>> {
+    const { snapshot, application } = context
+    const outlined = this.wanted.has(key) ? undefined : await this.outline(context, places, exactKey)
+    if (outlined && !(outlined.isOutline && (outlined.footprint.isGlobal || this.wish(application, outlined.sources))))
+      return outlined
+
+    let apiVersions: readonly string[] | undefined
+    const asking = withProperty(context, 'apiVersions', { get: () => (apiVersions = context.apiVersions) })
+    const sources = await renderSources(asking, places)
+    const footprint = footprintOf(sources, application.destinationNamespace)
+    // Beside other CRDs it may give other objects, so only the outline from its text holds for good.
+    if (!apiVersions) this.graph.keep(exactKey, snapshot, sources, footprint)
+    return { sources, footprint, isOutline: false, apiVersions }
+  }
+
+  /** From the graph, or else by doing all but run helm and kustomize. Sources that need neither come out whole. */
+  private async outline(context: RenderContext, places: Place[], exactKey: string): Promise<Omit<Render, 'key'>> {
+    const { snapshot, standalone, application } = context
+    const kept = this.graph.outlineOf(exactKey, snapshot)
+    // Which loose folders share a cluster is told from their objects.
+    if (kept && !(standalone && kept.sources[0]?.type === 'directory')) {
+      const sources = places.map((place, index): RenderedSource => {
+        return { ...emptyRendering(), type: 'ref', place, spec: objectAt(valueOf(place)), ...kept.sources[index] }
+      })
+      return { sources, footprint: kept.footprint, isOutline: true }
+    }
+
+    const given: RendererFile[][] = []
+    const beforeRender = (files: Iterable<RendererFile>) => {
+      given.push([...files])
+      throw PUT_OFF
+    }
+    const sources = (await renderSources(withProperty(context, 'beforeRender', { value: beforeRender }), places)).map(
+      (source) => ({ ...source, gaps: source.gaps.filter(({ reason }) => reason !== PUT_OFF.message) }),
+    )
+    const isOutline = given.length > 0
+    const footprint = isOutline
+      ? footprintInText(sources, application.destinationNamespace, given.flat())
+      : footprintOf(sources, application.destinationNamespace)
+    this.graph.keep(exactKey, snapshot, sources, footprint)
+    return { sources, footprint, isOutline }
+  }
+}
+
+/** A spread would call the getter of `apiVersions`, and discovery notes each call. */
+function withProperty(context: RenderContext, name: keyof RenderContext, property: PropertyDescriptor): RenderContext {
+  const properties = { ...Object.getOwnPropertyDescriptors(context), [name]: { ...property, enumerable: true } }
+  return Object.defineProperties({}, properties) as RenderContext
+}

@@ -1,0 +1,92 @@
+import fs from 'node:fs'
+import path from 'node:path'
+import type { Linted } from '../lint.js'
+import type { Report } from '../model/report.js'
+import type { Workspace } from '../repository/workspace.js'
+import { targetsOf } from '../report/coverage.js'
+import { attempt, diskStamp } from '../system/cache-files.js'
+import { unique } from '../system/collections.js'
+import type { Runtime } from '../system/runtime.js'
+import { programsOnPath } from '../system/search-path.js'
+import { type Change, inputsOf, unreadPathsOf } from './changed-files.js'
+import { mayPass } from './narrowing/graph.js'
+import { DATA_FILE } from './unchecked.js'
+
+/** What a run looked at: files of its snapshot, and absolute paths outside it. */
+interface Consulted {
+  asked: string[]
+  outside: string[]
+}
+
+/**
+ * The answer to a question about a workspace, kept for as long as nothing changes that the run consulted. One entry lists
+ * what that was. A second holds the answer, and is keyed by the state of all of it.
+ */
+export class Remembered<Answer> {
+  private readonly key: unknown
+
+  constructor(
+    private readonly kind: string,
+    question: unknown,
+    private readonly workspace: Workspace,
+  ) {
+    const { runtime, repository, config } = workspace
+    const { root, prefix, isGit, remotes, branches } = repository
+    const rest = { ...workspace, runtime: undefined, repository: undefined, snapshot: undefined }
+    this.key = [question, rest, config.document?.data, [root, prefix, isGit, remotes, branches], machineOf(runtime)]
+  }
+
+  recall(): { answer: Answer; asked: readonly string[] } | undefined {
+    const consulted = this.listing().read()?.value as Consulted | undefined
+    const stored = consulted && this.answerFor(consulted).read()
+    return stored && { answer: stored.value as Answer, asked: consulted.asked }
+  }
+
+  /** Keeps nothing if another run might fare better with what `whole` left unchecked. */
+  keep(answer: Answer, whole: Report): void {
+    const { runtime, snapshot } = this.workspace
+    const gaps = [...targetsOf(whole), ...(whole.uncheckedFiles ?? [])]
+    if (!runtime.cache.isRepeatable || gaps.some((gap) => mayPass({ ...gap, code: gap.reasonCode }))) return
+    const consulted = { asked: [...snapshot.asked], outside: [...runtime.cache.outside] }
+    this.listing().write(consulted)
+    this.answerFor(consulted).write(answer)
+  }
+
+  private listing() {
+    return this.workspace.runtime.cache.entry(`${this.kind}-inputs`, this.key, 'reports')
+  }
+
+  private answerFor({ asked, outside }: Consulted) {
+    const { runtime, snapshot } = this.workspace
+    return runtime.cache.entry(this.kind, [this.key, snapshot.stampOf(asked), diskStamp(outside)], 'reports')
+  }
+}
+
+/** Counts as consulted whatever an Application is said to depend on, read or not, and the baseline. */
+export function noteInputs({ targets, workspace }: Linted, baseline: string | undefined): void {
+  const { snapshot, runtime, repository, config } = workspace
+  const unread = unique(targets.flatMap(({ sources }) => sources.flatMap((source) => unreadPathsOf(source, snapshot))))
+  const files = [...targets.flatMap(inputsOf), ...unread.flatMap((each) => [each, ...snapshot.filesUnder(each)])]
+  for (const file of files) snapshot.asked.add(file)
+  const file = baseline ?? (config.baseline && path.resolve(repository.root, config.baseline))
+  if (!file) return
+  runtime.cache.outside.add(file)
+  snapshot.asked.add(path.relative(repository.root, file).replaceAll(path.sep, '/'))
+}
+
+/** Whether a change only edits files that a run does not consult. */
+export function isIdle({ paths, before, after }: Change, asked: readonly string[]): boolean {
+  const consulted = new Set(asked)
+  const isPlainFile = (file: string) => [before, after].every(({ entries }) => entries.get(file)?.isLink === false)
+  return [...paths].every((file) => isPlainFile(file) && !consulted.has(file) && !DATA_FILE.test(file))
+}
+
+/** What decides which programs render, and what may be fetched. */
+function machineOf({ env, cache, offline, allowedHosts, helm, kustomize }: Runtime): unknown {
+  const variables = Object.entries(env).filter(([name]) => name.startsWith('DRIFTLINT_'))
+  const names = [helm || env.DRIFTLINT_HELM || 'helm', kustomize || env.DRIFTLINT_KUSTOMIZE || 'kustomize']
+  const programs = names
+    .flatMap((name) => (path.basename(name) === name ? programsOnPath(env, name) : name))
+    .map((program) => attempt(() => fs.realpathSync(program)) ?? program)
+  return [variables, offline, allowedHosts, diskStamp([...programs, path.join(cache.directory, 'tools')])]
+}

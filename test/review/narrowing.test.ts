@@ -1,0 +1,265 @@
+import fs from 'node:fs'
+import path from 'node:path'
+import fc from 'fast-check'
+import { describe, expect, test } from 'vitest'
+import { printYaml } from '../../src/yaml/print.js'
+import { lintFolder } from '../support/lint.js'
+import { argocdCm, autoscaler, configMap, container, deployment, object, workload } from '../support/objects.js'
+import { program, programOnPath } from '../support/platform.js'
+import { application, createRepository, git, temporaryFolder, write } from '../support/repository.js'
+
+const SEED = Number(process.env.DRIFTLINT_SEED ?? 20261229)
+const RUNS = Number(process.env.DRIFTLINT_RUNS ?? 4)
+
+const widgetDefinition = object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'widgets.example.com', {
+  spec: {
+    group: 'example.com',
+    scope: 'Namespaced',
+    names: { kind: 'Widget', plural: 'widgets' },
+    versions: [
+      {
+        name: 'v1',
+        served: true,
+        storage: true,
+        schema: {
+          openAPIV3Schema: {
+            type: 'object',
+            properties: { spec: { type: 'object', properties: { size: { type: 'integer' } } } },
+          },
+        },
+      },
+    ],
+  },
+})
+
+/** Objects that give findings together, wherever each of them is deployed from. */
+const OBJECTS = {
+  sized: deployment('web', { replicas: 2 }),
+  unsized: deployment('web'),
+  autoscaler: autoscaler('web'),
+  scaledObject: object('keda.sh/v1alpha1', 'ScaledObject', 'web', {
+    spec: { scaleTargetRef: { name: 'web' }, triggers: [{ type: 'cron', metadata: {} }] },
+  }),
+  settings: configMap(),
+  reloaded: workload({
+    name: 'api',
+    metadata: { annotations: { 'reloader.stakater.com/auto': 'true' } },
+    containers: [container({ envFrom: [{ configMapRef: { name: 'settings' } }] })],
+  }),
+  reloader: workload({
+    name: 'reloader',
+    containers: [container({ image: 'ghcr.io/stakater/reloader:v1.4.0', args: ['--reload-strategy=annotations'] })],
+  }),
+  policy: object('kyverno.io/v1', 'ClusterPolicy', 'three', {
+    spec: {
+      rules: [
+        {
+          name: 'replicas',
+          match: { any: [{ resources: { kinds: ['Deployment'] } }] },
+          mutate: { patchStrategicMerge: { spec: { replicas: 3 } } },
+        },
+      ],
+    },
+  }),
+  webhook: object('admissionregistration.k8s.io/v1', 'MutatingWebhookConfiguration', 'inject', {
+    webhooks: [
+      {
+        name: 'inject.example.com',
+        admissionReviewVersions: ['v1'],
+        sideEffects: 'None',
+        clientConfig: { service: { name: 'inject', namespace: 'inject' } },
+        rules: [{ apiGroups: ['apps'], apiVersions: ['v1'], operations: ['CREATE'], resources: ['deployments'] }],
+      },
+    ],
+  }),
+  widgetDefinition,
+  widget: object('example.com/v1', 'Widget', 'one', { spec: { size: 1, colour: 'red' } }),
+  role: object('rbac.authorization.k8s.io/v1', 'ClusterRole', 'view-all', { rules: [] }),
+  secret: object('v1', 'Secret', 'login', { stringData: { password: 'a' } }),
+  sealedSecret: object('bitnami.com/v1alpha1', 'SealedSecret', 'login', {
+    spec: { encryptedData: { password: 'Ag' } },
+  }),
+  argocdCm: argocdCm({ 'resource.customizations.ignoreDifferences.apps_Deployment': 'jsonPointers: [/spec/replicas]' }),
+}
+const COMMON = ['sized', 'sized', 'unsized', 'autoscaler', 'autoscaler', 'settings', 'reloaded', 'secret']
+
+const namespace = fc.constantFrom('north', 'south', 'east', 'west', 'up', 'down')
+const placedObject = fc.record({
+  name: fc.oneof(
+    { arbitrary: fc.constantFrom(...COMMON), weight: 2 },
+    { arbitrary: fc.constantFrom(...Object.keys(OBJECTS)), weight: 1 },
+  ),
+  namespace: fc.oneof({ arbitrary: fc.constant(undefined), weight: 4 }, { arbitrary: namespace, weight: 1 }),
+})
+const objects = fc.uniqueArray(placedObject, {
+  minLength: 1,
+  maxLength: 2,
+  selector: ({ name }) => name.replace('un', ''),
+})
+const deployed = fc.record({
+  type: fc.constantFrom('directory', 'directory', 'kustomize', 'helm'),
+  namespace,
+  server: fc.constantFrom(...Array(4).fill('https://kubernetes.default.svc'), 'https://edge.example.com'),
+  ignores: fc.constantFrom(undefined, undefined, undefined, 'Deployment', 'StatefulSet'),
+  objects,
+})
+const edit = fc.tuple(
+  fc.nat(7),
+  fc.oneof(
+    { arbitrary: fc.record({ objects }), weight: 6 },
+    { arbitrary: fc.record({ namespace }), weight: 1 },
+    { arbitrary: deployed, weight: 1 },
+    { arbitrary: fc.constant(null), weight: 1 },
+  ),
+)
+
+function filesOf(name, { type, namespace, server, ignores, objects }) {
+  const isTemplate = type === 'helm'
+  const documents = objects.map((placed, index) => {
+    const { metadata, ...rest } = OBJECTS[placed.name]
+    const home = isTemplate ? `{{ .Values.home${index} }}` : placed.namespace
+    return { ...rest, metadata: { ...metadata, ...(placed.namespace && { namespace: home }) } }
+  })
+  const ignoreDifferences = ignores && [{ group: 'apps', kind: ignores, jsonPointers: ['/spec/replicas'] }]
+  return {
+    [`argocd/${name}.yaml`]: application(name, {
+      destination: { server, namespace },
+      ...(ignores && { ignoreDifferences }),
+    }),
+    [`${name}/${isTemplate ? 'templates/' : ''}all.yaml`]: documents.map(printYaml).join('---\n'),
+    ...(type === 'kustomize' && { [`${name}/kustomization.yaml`]: { resources: ['all.yaml'] } }),
+    ...(isTemplate && {
+      [`${name}/Chart.yaml`]: { apiVersion: 'v2', name, version: '1.0.0' },
+      [`${name}/values.yaml`]: Object.fromEntries(objects.map((placed, at) => [`home${at}`, placed.namespace ?? ''])),
+    }),
+  }
+}
+
+const repositoryOf = (applications, hasParent) =>
+  Object.assign(
+    hasParent
+      ? { 'root.yaml': application('root', { source: { path: 'argocd' }, destination: { namespace: 'argocd' } }) }
+      : {},
+    ...applications.map((each, index) => each && filesOf(`app-${index}`, each)),
+  )
+
+const withCache = () => ({ offline: true, env: { ...process.env, DRIFTLINT_CACHE_DIR: temporaryFolder() } })
+
+test('a narrowed run gives the findings of the full one', { timeout: 120_000 * RUNS }, async () => {
+  const edits = fc.array(edit, { minLength: 1, maxLength: 2 })
+  const applications = fc.array(deployed, { minLength: 7, maxLength: 7 })
+  const property = fc.asyncProperty(applications, edits, fc.boolean(), async (before, changes, hasParent) => {
+    const after = [...before]
+    for (const [index, fields] of changes) after[index] = fields && { ...(after[index] ?? before[0]), ...fields }
+    const [old, now] = [repositoryOf(before, hasParent), repositoryOf(after, hasParent)]
+    const root = createRepository(old)
+    write(root, { ...Object.fromEntries(Object.keys(old).map((file) => [file, null])), ...now })
+    git(root, 'add', '-A')
+
+    const cached = withCache()
+    const outcomeOf = async (options) => {
+      const { findings, applications, standalone, comparison } = await lintFolder(root, { ...cached, ...options })
+      return { findings, applications, standalone, fixed: comparison?.fixed, unaffected: comparison?.unaffected }
+    }
+    const name = `app-${after.findLastIndex(Boolean)}`
+    const narrowings = [{ staged: true }, { applications: [name] }, { paths: [name] }]
+    const cold = []
+    for (const narrowing of narrowings) {
+      // The renders may stay, since only the graph tells a warm run more than a cold one knows.
+      const results = path.join(cached.env.DRIFTLINT_CACHE_DIR, 'results')
+      for (const file of fs.existsSync(results) ? fs.readdirSync(results) : [])
+        if (file.startsWith('graph-')) fs.rmSync(path.join(results, file))
+      cold.push(await outcomeOf(narrowing))
+    }
+    for (const [index, narrowing] of narrowings.entries()) {
+      const full = await outcomeOf({ ...narrowing, needsWhole: true })
+      fs.rmSync(path.join(cached.env.DRIFTLINT_CACHE_DIR, 'reports'), { recursive: true, force: true })
+      expect(cold[index]).toEqual(full)
+      expect(await outcomeOf(narrowing)).toEqual(full)
+    }
+  })
+  await fc.assert(property, { seed: SEED, numRuns: RUNS, endOnFailure: true })
+})
+
+describe('the work of a run', () => {
+  const chart = (name, template, spec) => ({
+    [`argocd/${name}.yaml`]: application(name, spec),
+    [`${name}/Chart.yaml`]: { apiVersion: 'v2', name, version: '1.0.0' },
+    [`${name}/values.yaml`]: 'replicas: 2\n',
+    [`${name}/templates/all.yaml`]: template,
+  })
+  const sized = printYaml(deployment('web', { replicas: 0 })).replace('replicas: 0', 'replicas: {{ .Values.replicas }}')
+  const scalerIn = (namespace) => ({ ...autoscaler(), metadata: { name: 'web', namespace } })
+
+  function setUp(files = {}) {
+    const root = createRepository({
+      'README.md': 'a',
+      ...chart('shop', sized),
+      ...chart('billing', sized),
+      ...chart('scaler', scalerIn('shop')),
+      ...files,
+    })
+    const log = path.join(temporaryFolder(), 'log')
+    const helm = program('helm', `echo "$@" >> ${log}\nexec ${programOnPath('helm')} "$@"`)
+    const cached = withCache()
+    return {
+      root,
+      /** With the releases that helm was run for. */
+      async run(options) {
+        fs.writeFileSync(log, '')
+        const report = await lintFolder(root, { ...cached, helm, ...options })
+        const rendered = [...new Set(fs.readFileSync(log, 'utf8').match(/(?<=--name-template=)\S+/g))].sort()
+        return { report, rendered, found: report.findings.map(({ rule, application }) => `${rule} ${application}`) }
+      },
+    }
+  }
+
+  test.for([[{ applications: ['shop'] }], [{ paths: ['shop'] }]])(
+    'for %j is that Application and its neighbours',
+    async ([options]) => {
+      expect(await setUp().run(options)).toMatchObject({ rendered: ['scaler', 'shop'], found: ['hpa-replicas shop'] })
+    },
+  )
+
+  test('for a change is what it reaches, in whichever Application the finding lies', async () => {
+    const { root, run } = setUp()
+    write(root, { 'scaler/templates/all.yaml': scalerIn('billing') })
+    const { report, found, rendered } = await run({ since: 'HEAD' })
+    expect([found, report.comparison.fixed.length, rendered]).toEqual([
+      ['hpa-replicas billing'],
+      1,
+      ['billing', 'scaler', 'shop'],
+    ])
+  })
+
+  test('for a change to one values file is one render for each side', async () => {
+    const { root, run } = setUp()
+    write(root, { 'billing/values.yaml': 'replicas: 3\n' })
+    expect((await run({ since: 'HEAD' })).rendered).toEqual(['billing'])
+  })
+
+  test.for([
+    ['a template', 'namespace: {{ printf "%s%s" "sh" "op" }}'],
+    ['a dictionary', '{{ toYaml (dict "namespace" "shop") }}'],
+  ])('takes in a neighbour whose namespace comes from %s', async ([, line]) => {
+    const template = printYaml(scalerIn('here')).replace('namespace: here', line)
+    const { found } = await setUp(chart('scaler', template)).run({ applications: ['shop'] })
+    expect(found).toEqual(['hpa-replicas shop'])
+  })
+
+  test('is not spared once a file that it read has changed', async () => {
+    const template = printYaml(scalerIn('here')).replace('here', '{{ .Files.Get "README.md" }}')
+    const { root, run } = setUp({ 'scaler/README.md': 'shop', ...chart('scaler', template) })
+    const { report } = await run()
+    expect(await run()).toEqual({ report, rendered: [], found: ['hpa-replicas shop'] })
+
+    write(root, { 'README.md': 'b' })
+    expect((await run({ since: 'HEAD' })).report).toMatchObject({
+      applications: [],
+      comparison: { base: 'HEAD', unaffected: 3 },
+    })
+    write(root, { 'scaler/README.md': 'billing' })
+    expect((await run({ since: 'HEAD' })).found).toEqual(['hpa-replicas billing'])
+    expect((await run()).found).toEqual(['hpa-replicas billing'])
+  })
+})
