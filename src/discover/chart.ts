@@ -19,8 +19,8 @@ import { evidenceInObjects } from './instances/evidence.js'
 import { DEFAULT_SCOPE } from './instances/scopes.js'
 import { standalonePackage } from './search/standalone.js'
 
-/** If the snapshot has this file, its values outrank those of `--values`. */
-export const TRIAL_VALUES = '.driftlint-values/trial.yaml'
+/** Outranks `--values`. Without those it is always there, so that advice names it and not the chart's own file. */
+export const TRIAL_VALUES = 'your values'
 
 /** The files of a chart that is to be vetted, in a folder that is named like its archive. */
 export async function chartSnapshot(runtime: Runtime, request: ChartRequest, cwd: string): Promise<Snapshot> {
@@ -31,7 +31,7 @@ export async function chartSnapshot(runtime: Runtime, request: ChartRequest, cwd
   const folder = `${textAt(metadata, 'name')}-${textAt(metadata, 'version')}.tgz`.replace(/[^\w.+-]/g, '_')
   // Helm reads every file of an archive.
   const entries = [...chart.entries].filter(([file]) => file !== '.helmignore')
-  return new Snapshot(new Map(entries.map(([file, entry]) => [`${folder}/${file}`, entry])))
+  return new Snapshot(new Map(entries.map(([file, entry]) => [`${folder}/${file}`, entry]))).with([[TRIAL_VALUES, '']])
 }
 
 async function fetchChart(runtime: Runtime, { reference, repo, version }: ChartRequest, cwd: string) {
@@ -59,9 +59,10 @@ async function fetchChart(runtime: Runtime, { reference, repo, version }: ChartR
 /** Renders the chart of a `chartSnapshot` once. Its examples and the Applications that it yields are not followed. */
 export async function discoverChart(workspace: Workspace): Promise<Discovery> {
   const { snapshot, runtime, config, chartOverrides } = workspace
-  const directory = snapshot.list('.').find((name) => name.endsWith('.tgz')) ?? '.'
+  const directory = snapshot.directories.find((name) => name.endsWith('.tgz')) ?? '.'
   const name = textAt(readData({ snapshot }, directory, 'Chart.yaml'), 'name')
-  const valueFiles = [...chartOverrides.valueFiles, ...(snapshot.isFile(TRIAL_VALUES) ? [TRIAL_VALUES] : [])]
+  const hasTrial = chartOverrides.valueFiles.length === 0 || snapshot.text(TRIAL_VALUES) !== ''
+  const valueFiles = [...chartOverrides.valueFiles, ...(hasTrial ? [TRIAL_VALUES] : [])]
   const {
     source: place,
     releaseName,

@@ -24,7 +24,7 @@ const MOST_ROUNDS = 4
  * The values that end as much of a vetted chart's drift as values can. The chart is linted with them, and again without
  * each, so every one is needed.
  */
-export async function valuesBlock(linted: Linted, relint: Relint): Promise<ValuesBlock | undefined> {
+export async function valuesBlock(linted: Linted, relint: Relint): Promise<ValuesBlock> {
   const lintWith = (settings: Setting[]) =>
     settings.length > 0
       ? relint(linted.workspace.snapshot.with([[TRIAL_VALUES, printYaml(merged(settings))]]))
@@ -49,12 +49,11 @@ export async function valuesBlock(linted: Linted, relint: Relint): Promise<Value
     const others = best.settings.filter((other) => other !== setting)
     await tryOut(others, (left, before) => left <= before)
   }
-  if (best.settings.length === 0) return undefined
   const ofKind = (kind: Setting['kind']) => best.settings.filter((setting) => setting.kind === kind)
   const secretOf = ({ values }: Setting) =>
     values.map(({ value }) => value).findLast((value) => typeof value === 'string')
   return {
-    values: printYaml(merged(best.settings)),
+    values: best.settings.length > 0 ? printYaml(merged(best.settings)) : '',
     secrets: [...groupBy(ofKind('existing-secret'), secretOf)].map(([name = '', settings]) => ({
       name,
       keys: unique(settings.flatMap(({ keys = [] }) => keys)).sort(),

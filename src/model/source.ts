@@ -45,7 +45,7 @@ export interface ValueSwitch {
 
 /** Values that end a vetted chart's drift. `--format json` prints it as it is. */
 export interface ValuesBlock {
-  /** YAML. */
+  /** YAML; empty if no value helps, or none is needed. */
   values: string
   /** The Secrets that it names, which something else must create. */
   secrets: { name: string; keys: string[] }[]

@@ -1,13 +1,25 @@
+import { STRATEGIES } from '../model/application.js'
+import type { Finding } from '../model/report.js'
 import type { ValuesBlock } from '../model/source.js'
 import { countOf, listOf } from '../system/prose.js'
 
-/** What to say of a vetted chart's values: a heading, and the block with its caveats as comments. */
-export function valuesBlockInWords(
-  valuesBlock: ValuesBlock | undefined,
-): { heading: string; lines: string[] } | undefined {
-  if (!valuesBlock) return undefined
-  const { values, secrets, examples, remaining } = valuesBlock
-  const ends = remaining.length > 0 ? `end all but ${countOf(remaining.length, 'finding')} of drift` : 'end the drift'
+/** The verdict on a vetted chart: a sentence or two, and the values with their caveats as comments. */
+export function vettedInWords(
+  findings: readonly Finding[],
+  block: ValuesBlock,
+): { sentences: string[]; yaml: string[] } {
+  const { values, secrets, examples, remaining } = block
+  const counts = STRATEGIES.map((strategy) => {
+    const count = findings.filter(({ visibleUnder }) => visibleUnder?.includes(strategy)).length
+    return `${count > 0 ? countOf(count, 'finding') : 'none'} under ${strategy}`
+  })
+  const drift = `Drift: ${counts.join(', ')}.`
+  if (values === '')
+    return {
+      sentences: [drift, ...(remaining.length > 0 ? ['No value of the chart was found that ends it.'] : [])],
+      yaml: [],
+    }
+  const ends = remaining.length > 0 ? `end all but ${countOf(remaining.length, 'finding')} of it` : 'end it'
   const caveats = [
     ...secrets.map(
       ({ name, keys }) =>
@@ -16,7 +28,7 @@ export function valuesBlockInWords(
     ...examples.map((path) => `${path} is an example: choose your own, and keep it out of Git.`),
   ]
   return {
-    heading: `These values ${ends}, as rendering with them shows:`,
-    lines: [...caveats.map((caveat) => `# ${caveat.replace(/\s+/g, ' ')}`), ...values.trimEnd().split('\n')],
+    sentences: [drift, `These values ${ends}, as rendering with them shows:`],
+    yaml: [...caveats.map((caveat) => `# ${caveat.replace(/\s+/g, ' ')}`), ...values.trimEnd().split('\n')],
   }
 }
