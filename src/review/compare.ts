@@ -107,6 +107,7 @@ export function revisionTest(base: readonly Target[], change: Change): (target: 
       old.sources.some((source) => change.reaches(source, change.before)) ||
       target.sources.some((source) => change.reaches(source, change.after)) ||
       statusOf(old) !== statusOf(target) ||
+      old.kubernetes.allowed[0] !== target.kubernetes.allowed[0] ||
       settingsOf(old) !== settingsOf(target) ||
       differingPaths(old.application?.manifest.data, target.application?.manifest.data).length > 0 ||
       (!target.application && inputsOf(target).some(change.touches))

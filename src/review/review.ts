@@ -15,6 +15,8 @@ export interface Sides {
   base?: Linted
   /** Ids of the targets that were judged, if not all were. The others have no findings, and may lack their objects. */
   judged?: ReadonlySet<string>
+  /** Without a base in git: what the head is compared with instead. */
+  compare?: (head: Linted) => Promise<Comparison>
   /** Lints another state as these were linted. */
   relint: Relint
 }
@@ -38,7 +40,7 @@ const NOT_REACHED: Gap = { code: 'unsupported', reason: 'it is not among what th
 export async function review(sides: Sides, applications: readonly string[]): Promise<Review> {
   const { head, base, judged, relint } = sides
   const selection = await select(head.targets, head.workspace.paths, applications)
-  const comparison = base && (await compare(base, head, judged))
+  const comparison = await (base ? compare(base, head, judged) : sides.compare?.(head))
   const shown = (comparison?.added ?? head.reported).filter(({ finding }) => selection.hasFinding(finding))
   if (base && comparison && shown.length > 0) {
     const addedIn = async (snapshot: Snapshot) => (await compare(base, await relint(snapshot), judged)).added
