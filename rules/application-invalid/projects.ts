@@ -13,7 +13,6 @@ import {
   groupBy,
   isAtLeast,
   isProject,
-  knownClusters,
   listAt,
   matchesGlob,
   matchesSelector,
@@ -42,14 +41,14 @@ const known = new WeakMap<Instance, Permissions>()
 const SECRET_KINDS = ['Secret', 'ExternalSecret', 'SealedSecret']
 const PLACEHOLDER = /\$|\{\{|</
 
-function permissionsIn({ instance, allTargets, config }: Cluster): Permissions {
+function permissionsIn({ instance, allTargets }: Cluster): Permissions {
   const manifests = allTargets
     .filter((target) => target.instance === instance)
     .flatMap(({ sources }) => sources.flatMap((source) => source.manifests))
   const [globalProjects] = parseDocuments(instance.settings.config.get('globalProjects')?.value ?? '')
   return {
     projects: groupBy([...instance.projects, ...manifests.filter(isProject)], ({ name }) => name),
-    clusters: knownClusters(instance.clusterSecrets ?? [], config.clusters),
+    clusters: instance.clusters,
     globalProjects: listAt(globalProjects?.value),
     scopesSecrets: manifests
       .filter(({ kind }) => SECRET_KINDS.includes(kind))

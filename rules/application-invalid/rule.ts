@@ -1,19 +1,28 @@
-import { type Application, type Problem, type Rule, type Target, isApplication, placeIn } from '../../src/api.js'
+import {
+  type Application,
+  type Cluster,
+  type Problem,
+  type Rule,
+  type Target,
+  isApplication,
+  placeIn,
+} from '../../src/api.js'
 import { projectProblems } from './projects.js'
 
 export const applicationInvalid: Rule = {
   id: 'application-invalid',
   summary: 'An Application names something that does not exist, or that its AppProject forbids.',
   severity: 'error',
-  inspect: (cluster) =>
-    cluster.targets.flatMap((target) => {
-      const { application } = target
-      if (!application || !isApplication(application.manifest)) return missingParts(target)
-      // A guessed repository or cluster says nothing about what the project permits.
-      const forbidden = target.guess === undefined ? projectProblems(target, application, cluster) : []
-      const misnamed = target.guess === undefined ? invalidName(target, application) : []
-      return [...missingParts(target), ...ambiguousDestination(target, application), ...misnamed, ...forbidden]
-    }),
+  inspect: (cluster) => cluster.targets.flatMap((target) => problemsOf(target, cluster)),
+}
+
+export function problemsOf(target: Target, cluster: Cluster): Problem[] {
+  const { application } = target
+  if (!application || !isApplication(application.manifest)) return missingParts(target)
+  // A guessed repository or cluster says nothing about what the project permits.
+  const forbidden = target.guess === undefined ? projectProblems(target, application, cluster) : []
+  const misnamed = target.guess === undefined ? invalidName(target, application) : []
+  return [...missingParts(target), ...ambiguousDestination(target, application), ...misnamed, ...forbidden]
 }
 
 function missingParts(target: Target): Problem[] {

@@ -8,6 +8,7 @@ import {
   type Resource,
   type Rule,
   type Statement,
+  type Target,
   type WrittenField,
   countOf,
   differingPaths,
@@ -19,6 +20,8 @@ import {
   trackingMarks,
   valueAt,
 } from '../../src/api.js'
+import { sharesCluster } from '../../src/model/target.js'
+import { problemsOf } from '../application-invalid/rule.js'
 
 /** One Application's copy of an object, and another's that it fights. */
 interface Fight {
@@ -66,20 +69,42 @@ function isDefinition({ group, kind }: Resource): boolean {
 function fightsOver(resource: Resource, cluster: Cluster): Fight[] {
   const { group, kind, namespace, name, target } = resource
   const copies = target.application && name ? cluster.named(group, kind, namespace, name) : []
-  return copies.length > 1 ? (fightsByCopy(copies).get(resource) ?? []) : []
+  return copies.length > 1 ? (fightsIn(cluster)(copies).get(resource) ?? []) : []
 }
 
-const fightsByCopy = oncePer((copies: readonly Resource[]) =>
-  groupBy(fightsAmong(copies.filter(({ role }) => role === 'compared')), ({ resource }) => resource),
-)
+const fightsIn = oncePer((cluster: Cluster) => {
+  const syncs = oncePer((target: Target) => canSync(target, cluster))
+  return oncePer((copies: readonly Resource[]) => {
+    const owners = copies.filter(({ role, target }) => role === 'compared' && syncs(target))
+    return groupBy(fightsAmong(owners), ({ resource }) => resource)
+  })
+})
+
+/** Argo CD applies nothing of an Application that it cannot compare, or that fails the dry run before a sync. */
+function canSync(target: Target, cluster: Cluster): boolean {
+  return (
+    target.sources.every(({ failures }) => failures.length === 0) &&
+    problemsOf(target, cluster).length === 0 &&
+    !cluster.resourcesOf(target).some(({ name, role }) => role === 'compared' && name === '')
+  )
+}
+
+/** A fight may rest on one guess, never on two. Namesakes are one Application in two environments, or tried twice. */
+function mayFight(target: Target, other: Target): boolean {
+  const facts = [target.deployed, other.deployed, sharesCluster(target, other)]
+  return facts.filter(({ source }) => source.kind === 'guess').length < (target.name === other.name ? 1 : 2)
+}
 
 function fightsAmong(owners: Resource[]): Fight[] {
-  const families = groupBy(owners, ({ target }) => target.family)
+  const doubtsOf = ({ target }: Resource) => target.deployed.allowed.length
+  const surestFirst = owners.toSorted((left, right) => doubtsOf(left) - doubtsOf(right))
+  const peerGroups = groupBy(surestFirst, ({ target }) => target.peerGroup)
   return owners.flatMap((resource) => {
     // Only the first owner looks at every other copy, which keeps this linear.
-    const kin = families.get(resource.target.family) ?? owners
-    const circle = kin.length > 1 ? kin : owners
-    const rivals = resource === circle[0] ? circle.slice(1) : circle.slice(0, 1)
+    const peers = peerGroups.get(resource.target.peerGroup) ?? surestFirst
+    const circle = peers.length > 1 ? peers : surestFirst
+    const others = resource === circle[0] ? circle.slice(1) : circle.slice(0, 1)
+    const rivals = others.filter(({ target }) => mayFight(resource.target, target))
     const candidates = rivals.map((rival) => ({
       resource,
       rival,

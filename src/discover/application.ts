@@ -13,9 +13,14 @@ export const isApplication = isArgoKind('Application')
 export const isApplicationSet = isArgoKind('ApplicationSet')
 export const isProject = isArgoKind('AppProject')
 
+/** Meant for an Application or an ApplicationSet, as `kind: application` is. */
+export function isMiscased({ group, kind }: Manifest): boolean {
+  return group === 'argoproj.io' && /^application(?:set)?$/i.test(kind) && !/^Application(?:Set)?$/.test(kind)
+}
+
 /** An Application or an ApplicationSet. */
 export function isDefinition(manifest: Manifest): boolean {
-  return isApplication(manifest) || isApplicationSet(manifest)
+  return isApplication(manifest) || isApplicationSet(manifest) || isMiscased(manifest)
 }
 
 /** `namespace` is where the manifest lands if it names none. */

@@ -1,7 +1,7 @@
 import { placeIn, startOfFile } from '../model/document.js'
 import { Fact } from '../model/fact.js'
 import { type RenderedSource, emptyRendering } from '../model/source.js'
-import type { Discovery, Target } from '../model/target.js'
+import { type Discovery, type Target, isSetAside } from '../model/target.js'
 import type { Workspace } from '../repository/workspace.js'
 import { faultTracer } from '../sources/manifest-file.js'
 import { renderSources } from '../sources/sources.js'
@@ -12,14 +12,26 @@ import { Identity, claimsIn } from './checkouts/identity.js'
 import { Checkouts } from './checkouts/open.js'
 import { type Arrangement, arrange } from './instances/arrange.js'
 import { ControlPlane } from './instances/control-plane.js'
+import { IN_CLUSTER } from './instances/clusters.js'
 import { evidenceInObjects } from './instances/evidence.js'
 import { DEFAULT_SCOPE } from './instances/scopes.js'
+import { setAsideFolder } from './search/environments.js'
 import { foldersAbove } from './search/layout.js'
 import { findManifestFolders, findNamedPaths } from './search/leftovers.js'
-import { findRoots, shapesTheRest } from './search/roots.js'
-import { type Scan, placeOfFault, scanFiles } from './search/scan.js'
+import { findRoots, installsArgoCd, shapesTheRest, testValuesRoots } from './search/roots.js'
+import { isOutside } from './search/outside.js'
+import { type Scan, type Unreadable, placeOfFault, scanFiles } from './search/scan.js'
+import { LEFTOVER, SCAFFOLD, hasApplications, hasPlaceholders, isNamed, setAside } from './set-aside.js'
 import { namelessAmong } from './walk/annotate.js'
-import { type Deployable, type Outcome, type Root, type Tree, isStandalone, outermost } from './walk/tree.js'
+import {
+  type Deployable,
+  type Outcome,
+  type Root,
+  type Tree,
+  isStandalone,
+  outermost,
+  withoutCopies,
+} from './walk/tree.js'
 import type { Render } from './walk/visit.js'
 import { Visitor, walk } from './walk/walk.js'
 
@@ -29,9 +41,15 @@ export { mayShapeDiscovery } from './search/scan.js'
 /** Finds and renders everything that a snapshot deploys, and then what nothing deploys. */
 export async function discover(workspace: Workspace, render: Render = renderSources): Promise<Discovery> {
   const scan = await scanFiles(workspace)
-  const roots = findRoots(scan, workspace)
-  const isStructural = ({ subject }: Deployable) => shapesTheRest(subject, scan, workspace)
   const survey = new Survey(scan, workspace, render)
+  const isStructural = ({ subject }: Deployable) => shapesTheRest(subject, scan, workspace)
+  // Of the Applications that live elsewhere, most deploy other repositories.
+  const concernsThis = ({ subject, isOutside }: Root) =>
+    !isOutside ||
+    isStandalone(subject) ||
+    survey.checkouts.isUsedBy(subject.manifest.data) ||
+    installsArgoCd(subject.manifest)
+  const roots = findRoots(scan, workspace).filter(concernsThis)
 
   const early = roots.filter(
     (root) => !isStandalone(root.subject) || root.standing === 'configured' || isStructural(root),
@@ -39,17 +57,56 @@ export async function discover(workspace: Workspace, render: Render = renderSour
   await survey.settle(early, isStructural)
   await survey.settle([])
   const taken = new Set(early)
-  await survey.add(roots.filter((root) => !taken.has(root)))
+  const late = roots.filter((root) => !taken.has(root))
+  const isInUse = hasApplications(survey.arrangement.targets, workspace)
+  const tests = late.flatMap(({ subject }) => {
+    const chart = isStandalone(subject) ? scan.layout.packages.get(subject.path) : undefined
+    return chart && (!isInUse || isNamed(chart.directory, workspace)) ? testValuesRoots(chart, workspace) : []
+  })
+  await survey.add([...late, ...tests])
   await survey.add(await findManifestFolders(scan, survey.arrangement, workspace))
   if (workspace.paths.length > 0) await survey.add(findNamedPaths(scan, survey.touchedPaths(), workspace))
 
-  const { targets, controlPlanes, deployed } = survey.arrangement
+  const { main, deployed } = survey.arrangement
+  const targets = await setAside(survey.arrangement.targets, scan, workspace)
+  const linted = new Set(
+    targets.flatMap((target) => (isSetAside(target) ? [] : target.sources.flatMap(({ inputs }) => inputs))),
+  )
+  const unread = scan.unreadable.filter(({ file }) => !linted.has(file) && !deployed.isBehindPlugin(file))
+  const unreadTargets = unread.flatMap((each) => (each.holdsDefinition ? unreadDefinition(each, main, workspace) : []))
+  const quiet = new Set(unreadTargets.filter(isSetAside).map(({ id }) => id))
   const notices = [
-    ...scan.unreadable.filter(({ file }) => !deployed.readsFile(file)),
-    ...controlPlanes.slice(0, 1).flatMap(({ instance }) => instance.settings.notices ?? []),
+    ...unread.filter(({ file }) => !quiet.has(file)),
+    ...(main.instance.settings.notices ?? []),
     ...survey.trees.flatMap(({ members }) => members.flatMap((member) => member.notices)),
   ]
-  return { targets, notices }
+  return { targets: [...targets, ...unreadTargets], notices }
+}
+
+/** A file that is meant for an Application and cannot be read is unchecked work, unless it is a template or an example. */
+function unreadDefinition({ file, message, place }: Unreadable, main: ControlPlane, workspace: Workspace): Target {
+  const isWanted = isNamed(file, workspace) || isOutside(file, workspace)
+  const isTemplate = !isWanted && hasPlaceholders(workspace.snapshot.text(file))
+  const aside = isTemplate ? SCAFFOLD : !isWanted && setAsideFolder(file) !== undefined ? LEFTOVER : undefined
+  return {
+    ...targetByItself(file, main),
+    origin: { kind: aside ? 'standalone' : 'file', from: file, inputs: [file] },
+    place: place ?? placeOfFault(file, { line: 1, column: 1 }),
+    sources: [],
+    gaps: [aside ?? { code: 'render-failed', reason: message }],
+  }
+}
+
+function targetByItself(id: string, controlPlane: ControlPlane) {
+  return {
+    id,
+    name: id,
+    instance: controlPlane.instance,
+    destination: IN_CLUSTER.name,
+    kubernetes: controlPlane.kubernetesOf(IN_CLUSTER.name),
+    deployed: new Fact([true], { kind: 'repository' }),
+    peerGroup: id,
+  }
 }
 
 /** Renders yield settings and settings shape renders, which need not ever settle. */
@@ -60,6 +117,7 @@ const POSTPONED: Outcome = { sources: [], gaps: [], notices: [], children: [] }
 class Survey {
   trees: Tree[] = []
   arrangement: Arrangement
+  readonly checkouts: Checkouts
   private roots: Root[] = []
   private readonly visitor: Visitor
 
@@ -69,11 +127,8 @@ class Survey {
     render: Render,
   ) {
     const claims = () => scan.definitions.flatMap(({ manifest }) => claimsIn(manifest.data))
-    this.visitor = new Visitor(
-      workspace,
-      new Checkouts(workspace, new Identity(workspace, scan.repositoryUrls, claims)),
-      render,
-    )
+    this.checkouts = new Checkouts(workspace, new Identity(workspace, scan.repositoryUrls, claims))
+    this.visitor = new Visitor(workspace, this.checkouts, render)
     this.arrangement = arrange([], scan, workspace)
   }
 
@@ -98,13 +153,13 @@ class Survey {
       )
       if (round > 0 && visitor.started === before) return
       this.trees = outermost(trees)
-      this.arrangement = arrange(this.trees, this.scan, this.workspace)
+      this.arrangement = arrange(withoutCopies(this.trees), this.scan, this.workspace)
     }
   }
 
   /** The files on which some target depends, and the folders that hold them. */
   touchedPaths(): Set<string> {
-    const files = this.arrangement.targets.flatMap(({ origin, sources }) => [
+    const files = [...this.arrangement.targets.keys()].flatMap(({ origin, sources }) => [
       ...origin.inputs,
       ...sources.flatMap(({ inputs, directory }) => [...inputs, directory ?? []].flat()),
     ])
@@ -139,13 +194,8 @@ export function discoverStream(workspace: Workspace, text: string): Promise<Disc
   const controlPlane = new ControlPlane(DEFAULT_SCOPE, evidenceInObjects(source.manifests), workspace)
   const { instance } = controlPlane
   const target: Target = {
-    id: STDIN,
+    ...targetByItself(STDIN, controlPlane),
     name: 'stdin',
-    instance,
-    destination: 'in-cluster',
-    kubernetes: controlPlane.kubernetesOf('in-cluster'),
-    deployed: new Fact([true], { kind: 'configuration' }),
-    family: STDIN,
     origin: { kind: 'stdin', from: STDIN, inputs: [] },
     place,
     sources: [source],

@@ -1,7 +1,7 @@
 import type { Strategy } from '../model/application.js'
 import { type Resource, identityOf } from '../model/resource.js'
 import type { ChartUse } from '../model/source.js'
-import type { Instance, Target } from '../model/target.js'
+import { type Instance, type Target, isSetAside } from '../model/target.js'
 import { type Assumptions, type Config, assumptionsFor } from '../repository/config/config.js'
 import { groupBy, once, unique } from '../system/collections.js'
 import { type StrategyChoice, handlingOf, roleOf } from './handling.js'
@@ -30,7 +30,7 @@ export interface Cluster {
 /** Sorts targets into the clusters that they deploy to. */
 export function assembleClusters(all: readonly Target[], config: Config, forced: Strategy | undefined): Cluster[] {
   const groups = groupBy(
-    all.filter((target) => !target.gaps.some(({ code }) => code === 'scaffold' || code === 'leftover')),
+    all.filter((target) => !isSetAside(target)),
     (target) => (target.application ? `${target.instance.id}\0${target.destination}` : (target.companions ?? target)),
   )
   return [...groups.values()].map((targets) => assemble(targets, all, config, forced))

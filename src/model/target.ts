@@ -2,6 +2,7 @@ import type { Gap } from '../system/gap.js'
 import type { Application, ArgoSettings } from './application.js'
 import type { Place } from './document.js'
 import { Fact } from './fact.js'
+import type { JsonObject } from './json.js'
 import type { Manifest } from './manifest.js'
 import type { Notice, RenderedSource } from './source.js'
 
@@ -12,8 +13,19 @@ export interface Instance {
   /** The AppProjects and ApplicationSets of this instance. */
   projects: Manifest[]
   applicationSets: Manifest[]
-  /** The Secrets that register its clusters. */
-  clusterSecrets?: Manifest[]
+  /** Those that the repository, the configuration or a cluster list shows. */
+  clusters: RegisteredCluster[]
+}
+
+/** A cluster as Argo CD has it registered. */
+export interface RegisteredCluster {
+  name: string
+  server: string
+  project?: string
+  labels: JsonObject
+  annotations: JsonObject
+  /** Argo CD's own cluster needs no Secret, and no selector matches it without one. */
+  hasSecret: boolean
 }
 
 /** What is linted as one: an Application, or a chart, overlay or folder that no Application deploys. */
@@ -31,7 +43,7 @@ export interface Target {
   /** Whether Argo CD deploys it as it is rendered here. */
   deployed: Fact<boolean>
   /** Targets with one value here certainly share their instance. For others it is a guess. */
-  family: string
+  peerGroup: string
   /** Files that no Application deploys are taken to share a cluster if they have one value here. */
   companions?: string
   origin: {
@@ -63,7 +75,7 @@ export type Status = 'checked' | 'partly-checked' | 'not-checked'
 
 /** Whether two targets of one `Cluster` do share their Argo CD and destination. `what` is what `other` deploys there. */
 export function sharesCluster(target: Target, other: Target, what?: string): Fact<boolean> {
-  if (target.family === other.family) return new Fact([true], { kind: 'repository', place: other.place })
+  if (target.peerGroup === other.peerGroup) return new Fact([true], { kind: 'repository', place: other.place })
   const assumption = `${target.name} shares a cluster with ${other.name}${what ? `, which deploys ${what}` : ''}`
   return new Fact([true, false], { kind: 'guess' }, assumption)
 }
@@ -71,6 +83,11 @@ export function sharesCluster(target: Target, other: Target, what?: string): Fac
 /** If Applications deploy some of the repository's files, the others may well be drafts or test data. */
 export function deploysOwnFiles(targets: readonly Pick<Target, 'application' | 'sources'>[]): boolean {
   return targets.some(({ application, sources }) => application && sources.some(({ inputs }) => inputs.length > 0))
+}
+
+/** A scaffold or a leftover is listed and not linted. What it installs is still a hint about the clusters. */
+export function isSetAside({ gaps }: Target): boolean {
+  return gaps.some(({ code }) => code === 'scaffold' || code === 'leftover')
 }
 
 export function gapsOf(target: Target): Gap[] {
@@ -84,5 +101,7 @@ export function gapsOf(target: Target): Gap[] {
 
 export function statusOf(target: Target): Status {
   if (gapsOf(target).length === 0) return 'checked'
-  return target.sources.some((source) => source.manifests.length > 0) ? 'partly-checked' : 'not-checked'
+  return !isSetAside(target) && target.sources.some((source) => source.manifests.length > 0)
+    ? 'partly-checked'
+    : 'not-checked'
 }

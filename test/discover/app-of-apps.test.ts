@@ -117,7 +117,10 @@ describe('Applications that deploy Applications', () => {
 
   it('keeps an Application that shares its file with a loose object', async () => {
     const report = await lintFiles({ 'argocd/all.yaml': [configMap('note'), application()], ...shop })
-    expect(listing(report)).toEqual({ applications: ['default/argocd/shop'], standalone: ['argocd'] })
+    expect(listing(report)).toEqual({
+      applications: ['default/argocd/shop'],
+      standalone: ['argocd not-checked leftover'],
+    })
   })
 
   it('finds an Application that is kept inside the chart which it deploys', async () => {
@@ -311,7 +314,10 @@ describe('the scan', () => {
       'argocd/broken.yaml': 'kind: Application\nspec: [\n',
       ...shop,
     })
-    expect(listing(report).applications).toEqual(['default/argocd/shop'])
+    expect(listing(report).applications).toEqual([
+      'argocd/broken.yaml not-checked render-failed',
+      'default/argocd/shop',
+    ])
     expect(messages(report)).toContain('argocd/broken.yaml seems to define an Application, which is not checked')
   })
 })

@@ -42,7 +42,7 @@ describe('which repoURL means this repository', () => {
   ])('never resolves a path of %s here', async (url) => {
     expect(listing(await lintFiles({ ...anchor, ...from('shop', url) }))).toEqual({
       applications: ['default/argocd/cart', 'default/argocd/shop not-checked offline'],
-      standalone: ['shop'],
+      standalone: ['shop not-checked leftover'],
     })
   })
 

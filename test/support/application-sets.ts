@@ -1,3 +1,4 @@
+import { knownClusters } from '../../src/discover/instances/clusters.js'
 import { expandApplicationSet } from '../../src/discover/sets/expand.js'
 import { readSettings } from '../../src/discover/settings/read.js'
 import { defaultConfig } from '../../src/repository/config/config.js'
@@ -48,7 +49,10 @@ export async function expand(set, { files = {}, config = {}, objects = [] } = {}
   const { applications, gaps, failures, notices } = await expandApplicationSet(manifestsOf(set, 'set.yaml')[0], {
     workspace,
     settings: settingsOf({ manifests }, {}, config),
-    clusterSecrets: manifests.filter(({ kind }) => kind === 'Secret'),
+    clusters: knownClusters(
+      manifests.filter(({ kind }) => kind === 'Secret'),
+      workspace,
+    ),
     openRepository: (url) =>
       url === ORIGIN
         ? Promise.resolve({ snapshot: workspace.snapshot })

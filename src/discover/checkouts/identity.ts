@@ -113,6 +113,10 @@ export function claimsIn(data: JsonObject): Claim[] {
   return [...own, ...referencedFiles(blocks)].filter(({ path }) => !/^[./]*$/.test(path))
 }
 
+export function repositoriesIn(data: JsonObject): string[] {
+  return blocksIn(data.spec).flatMap((block) => ('chart' in block ? [] : (stringAt(block, 'repoURL') ?? [])))
+}
+
 /** The value files that sources take from one another as `$ref/path`. */
 export function referencedFiles(sources: JsonObject[]): Claim[] {
   return sources

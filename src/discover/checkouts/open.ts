@@ -1,16 +1,19 @@
+import { posix } from 'node:path'
 import type { JsonObject } from '../../model/json.js'
 import type { Snapshot } from '../../repository/snapshot.js'
 import type { Workspace } from '../../repository/workspace.js'
 import type { Checkout, RenderContext } from '../../sources/context.js'
 import { memoized, once } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
-import { type Identity, claimsIn, isPlaceholder, repositoryKey } from './identity.js'
+import { type Identity, claimsIn, isPlaceholder, repositoriesIn, repositoryKey } from './identity.js'
 
 /** Opens repositories for one Application or ApplicationSet. */
 export interface Opener {
   open: RenderContext['openRepository']
   /** Why a file that is missing here may yet exist for Argo CD. Known once `open` has answered. */
   doubt?: string
+  /** The folders of this repository that were asked for at another revision, whether or not it could be had. */
+  pinned: { path: string; revision: string }[]
 }
 
 const USUAL_DEFAULT_BRANCHES = ['main', 'master']
@@ -31,7 +34,8 @@ export class Checkouts {
   openerFor(definition: JsonObject): Opener {
     const claims = once(() => claimsIn(definition))
     const opener: Opener = {
-      open: async (url, revision) => {
+      pinned: [],
+      open: async (url, revision, path) => {
         const ownership = this.identity.of(url, claims)
         if (ownership === 'other') return this.download(url, revision)
         if (ownership === 'likely') opener.doubt ??= `${shown(url)} is only taken to be this repository`
@@ -39,12 +43,19 @@ export class Checkouts {
         const notices = ownership === 'likely' && url ? [{ message: takenForThis(url) }] : []
         if (this.isWorkingRevision(revision)) return { snapshot, notices }
 
+        if (path !== undefined) opener.pinned.push({ path: posix.join('.', path, '.'), revision })
         const pinned = await this.atRevision(ownership === 'certain' ? url : undefined, revision)
         const message = `this repository is checked as it is at ${revision}; edits here are not deployed there yet`
         return { snapshot: pinned, foreign: `this repository at ${revision}`, notices: [{ message }] }
       },
     }
     return opener
+  }
+
+  /** Whether a definition takes anything from this repository. */
+  isUsedBy(definition: JsonObject): boolean {
+    const claims = claimsIn(definition)
+    return repositoriesIn(definition).some((url) => this.identity.of(url, () => claims) !== 'other')
   }
 
   isUnderTest(url: string, revision: string): boolean {

@@ -1,10 +1,11 @@
 import { posix } from 'node:path'
 import type { Target } from '../../model/target.js'
 import type { Workspace } from '../../repository/workspace.js'
-import { groupBy, unique } from '../../system/collections.js'
+import { groupBy, memoized, oncePer, unique } from '../../system/collections.js'
+import { CONTROL_PLANE_NAMESPACE } from '../application.js'
 import { environmentIn, setAsideFolder } from '../search/environments.js'
 import type { FoundObject, Scan } from '../search/scan.js'
-import { type Deployable, Deployed, type Root, type Tree, isStandalone } from '../walk/tree.js'
+import { type Deployable, Deployed, type Member, type Root, type Tree, isStandalone } from '../walk/tree.js'
 import { ControlPlane, addressOf } from './control-plane.js'
 import { type Evidence, evidenceInObjects, evidenceInSource, joinEvidence, showsSettings } from './evidence.js'
 import { DEFAULT_SCOPE, type Subtree, scopeWith, subtreesOf } from './scopes.js'
@@ -12,14 +13,17 @@ import { targetsOf } from './targets.js'
 
 /** Trees sorted into instances. */
 export interface Arrangement {
-  targets: Target[]
-  controlPlanes: ControlPlane[]
+  targets: Map<Target, Member>
+  /** The instance of everything that is not set apart. */
+  main: ControlPlane
   deployed: Deployed
   controlPlaneOf(root: Root, deployable: Deployable): ControlPlane
 }
 
+/** What a file or a render shows, with the subtree of Applications that deploys it, if one does. */
 interface ScopedEvidence {
   scope: string
+  subtree?: Subtree
   evidence: Evidence
 }
 
@@ -28,36 +32,45 @@ export function arrange(trees: readonly Tree[], scan: Scan, workspace: Workspace
   const subtrees = subtreesOf(trees)
   const found = findEvidence(subtrees, scan, deployed)
   const apart = scopesApart(subtrees, found)
-  const shared = joinEvidence(found.filter(({ scope }) => !apart.has(scope)).map(({ evidence }) => evidence))
-  const everything = joinEvidence(found.map(({ evidence }) => evidence))
-  const main = new ControlPlane(DEFAULT_SCOPE, withSettingsOf(everything, shared), workspace)
-  const byScope = groupBy(found, ({ scope }) => scope)
-  const controlPlanes = new Map(
-    [...apart].map((scope) => {
-      const own = joinEvidence(byScope.get(scope)?.map(({ evidence }) => evidence) ?? [])
-      const clusterSecrets = own.clusterSecrets.length > 0 ? own.clusterSecrets : shared.clusterSecrets
-      return [scope, new ControlPlane(scope, { ...withSettingsOf(shared, own), clusterSecrets }, workspace)]
-    }),
+  const instanceOfScope = (scope: string) => (apart.has(scope) ? scope : DEFAULT_SCOPE)
+  const namespaces = new Map(
+    [...groupBy(subtrees, ({ scope }) => instanceOfScope(scope)).values()].flatMap(namespacesApart),
   )
-  const controlPlaneFor = (scope: string) => controlPlanes.get(scope) ?? main
-  const familyOf = familyNames(subtrees, workspace.paths)
+  const instanceOf = ({ scope, subtree }: Omit<ScopedEvidence, 'evidence'>) =>
+    [instanceOfScope(scope), (subtree && namespaces.get(subtree)) ?? []].flat().join('/')
+  const evidenceOf = groupBy(found, instanceOf)
+  const subtreesIn = groupBy(subtrees, (subtree) => instanceOf({ scope: subtree.scope, subtree }))
+  const controlPlanes = new Map<string, ControlPlane>()
+  const controlPlaneFor = (scope: string, subtree?: Subtree) => {
+    const id = instanceOf({ scope, subtree })
+    return memoized(controlPlanes, id, () => {
+      const around = unique([instanceOfScope(scope), DEFAULT_SCOPE]).map((each) => evidenceOf.get(each) ?? [])
+      const evidence = withBorrowed(evidenceOf.get(id) ?? [], id === DEFAULT_SCOPE ? [found] : around, {
+        names: new Set(subtreesIn.get(id)?.flatMap(namesIn)),
+        namespace: subtree && namespaces.get(subtree),
+        borrowsClusters: id !== DEFAULT_SCOPE,
+      })
+      return new ControlPlane(id, evidence, workspace)
+    })
+  }
+  const peerGroupOf = peerGroupNames(subtrees, workspace.paths)
   const companions = companionsAmong(subtrees)
   const byRoot = groupBy(subtrees, ({ root }) => root.key)
   return {
     targets: targetsOf(
       subtrees.map((subtree) => ({
         ...subtree,
-        controlPlane: controlPlaneFor(subtree.scope),
-        family: familyOf(subtree),
+        controlPlane: controlPlaneFor(subtree.scope, subtree),
+        peerGroup: peerGroupOf(subtree),
         companions: companions.get(subtree),
       })),
     ),
-    controlPlanes: [main, ...controlPlanes.values()],
+    main: controlPlaneFor(DEFAULT_SCOPE),
     deployed,
     controlPlaneOf(root, deployable) {
       const own = byRoot.get(root.key)
       const subtree = own?.find(({ host }) => host === deployable.host) ?? own?.[0]
-      return controlPlaneFor(subtree?.scope ?? root.environment ?? DEFAULT_SCOPE)
+      return controlPlaneFor(subtree?.scope ?? root.environment ?? DEFAULT_SCOPE, subtree)
     },
   }
 }
@@ -76,11 +89,12 @@ function findEvidence(subtrees: readonly Subtree[], scan: Scan, deployed: Deploy
   const inRenders = (standalone: boolean) =>
     subtrees
       .filter(({ root, scope }) => counts(root.file, scope))
-      .flatMap(({ scope, members }) =>
-        members
+      .flatMap((subtree) => {
+        const deployer = { scope: subtree.scope, subtree: subtree.identities.length > 0 ? subtree : undefined }
+        return subtree.members
           .filter(({ deployable }) => isStandalone(deployable.subject) === standalone)
-          .flatMap(({ sources }) => sources.map((source) => ({ scope, evidence: evidenceInSource(source) }))),
-      )
+          .flatMap(({ sources }) => sources.map((source) => ({ ...deployer, evidence: evidenceInSource(source) })))
+      })
   const inFiles = scan.instanceObjects
     .filter((found) => !deployed.rendersFile(found.file) && !isSuperseded(found, scan))
     .flatMap(({ file, manifest }) => {
@@ -99,29 +113,98 @@ function isSuperseded({ file, manifest: { kind, name } }: FoundObject, { layout,
   )
 }
 
-/** The scopes that are instances of their own: they reuse another's names, or are one of several with settings. */
+/**
+ * The scopes that are instances of their own: they reuse another's names, are one of several with settings, or are
+ * one of several environments and register clusters for their own ApplicationSets.
+ */
 function scopesApart(subtrees: readonly Subtree[], found: readonly ScopedEvidence[]): Set<string> {
   const claims = subtrees.flatMap(({ scope, identities }) => identities.map((identity) => ({ scope, identity })))
   const rivals = [...groupBy(claims, ({ identity }) => identity).values()].map((group) =>
     unique(group.map(({ scope }) => scope)),
   )
   const installed = unique(found.filter(({ evidence }) => showsSettings(evidence)).map(({ scope }) => scope))
+  const withSets = new Set(
+    claims.flatMap(({ scope, identity }) =>
+      scope !== DEFAULT_SCOPE && identity.startsWith('ApplicationSet ') ? scope : [],
+    ),
+  )
+  const registering = found.filter(
+    ({ scope, subtree, evidence }) => subtree && evidence.clusterSecrets.length > 0 && withSets.has(scope),
+  )
   const apart = new Set([
     ...subtrees.filter(({ root, identities }) => root.isApart && identities.length > 0).map(({ scope }) => scope),
     ...[...rivals, installed].filter((scopes) => scopes.length > 1).flat(),
+    ...(withSets.size > 1 ? registering.map(({ scope }) => scope) : []),
   ])
   apart.delete(DEFAULT_SCOPE)
   return apart
 }
 
-/** `own`, with the settings of `other` where it shows none. */
-function withSettingsOf(other: Evidence, own: Evidence): Evidence {
-  if (showsSettings(own)) return own
+/**
+ * Two namespaces that give one name to Applications with one destination each hold an Argo CD. Tenants of one Argo CD
+ * may reuse a name too, but deploy apart. Gives the subtrees in those namespaces, other than the usual one.
+ */
+function namespacesApart(subtrees: readonly Subtree[]): [Subtree, string][] {
+  const applications = subtrees.flatMap((subtree) =>
+    subtree.members.flatMap(({ application, deployable }) => {
+      if (!application) return []
+      const { name, namespace, destination } = application
+      return {
+        subtree,
+        namespace,
+        key: `${name} ${addressOf(application, deployable.host) ?? ''} ${destination.namespace}`,
+      }
+    }),
+  )
+  const contested = new Set(
+    [...groupBy(applications, ({ key }) => key).values()]
+      .filter(([first, ...others]) =>
+        others.some((other) => other.subtree !== first.subtree && other.namespace !== first.namespace),
+      )
+      .flatMap((group) => group.map(({ namespace }) => namespace)),
+  )
+  contested.delete(CONTROL_PLANE_NAMESPACE)
+  // A root may be applied elsewhere than what it deploys, so the last of a subtree tells.
+  const homes = new Map(applications.map(({ subtree, namespace }) => [subtree, namespace]))
+  return [...homes].filter(([, namespace]) => contested.has(namespace))
+}
+
+function namesIn({ members }: Subtree): string[] {
+  return members.flatMap(({ deployable: { subject } }) =>
+    isStandalone(subject) ? [] : `${subject.manifest.kind} ${subject.manifest.name}`,
+  )
+}
+
+interface Borrower {
+  names: ReadonlySet<string>
+  /** Set where it is told from its neighbours by its namespace. */
+  namespace?: string
+  borrowsClusters: boolean
+}
+
+/**
+ * What an instance shows of itself, completed from what lies `around` it, nearest first. A fact stays in the tree that
+ * deploys it: cluster Secrets always, and settings where that tree is another environment of the same Applications.
+ */
+function withBorrowed(own: ScopedEvidence[], around: ScopedEvidence[][], borrower: Borrower): Evidence {
+  const join = (entries: ScopedEvidence[]) => joinEvidence(entries.map(({ evidence }) => evidence))
+  const isRival = oncePer((subtree: Subtree) => namesIn(subtree).some((name) => borrower.names.has(name)))
+  const evidence = join(own)
+  const loose = around.map((entries) => join(entries.filter(({ subtree }) => !subtree)))
+  const settings = showsSettings(evidence)
+    ? undefined
+    : around.map((entries) => join(entries.filter(({ subtree }) => !subtree || !isRival(subtree))))
+  const lender = settings?.find(showsSettings) ?? settings?.at(-1)
+  const registrar = [evidence, ...(borrower.borrowsClusters ? loose : [])].find(
+    ({ clusterSecrets }) => clusterSecrets.length > 0,
+  )
+  const nearProjects = loose.flatMap(({ projects }) =>
+    projects.filter(({ namespace }) => namespace === borrower.namespace),
+  )
   return {
-    ...other,
-    remotes: [...other.remotes, ...own.remotes],
-    projects: own.projects,
-    clusterSecrets: own.clusterSecrets,
+    ...(lender ? joinEvidence([lender, evidence]) : evidence),
+    projects: [...nearProjects, ...evidence.projects],
+    clusterSecrets: registrar?.clusterSecrets ?? [],
   }
 }
 
@@ -172,7 +255,7 @@ function identitiesIn({ members: [top] }: Subtree): string[] {
 const folderOf = ({ root }: Subtree) => posix.dirname(root.file)
 
 /** Names what each subtree certainly shares its instance with. `named` are the paths on the command line. */
-function familyNames(subtrees: readonly Subtree[], named: readonly string[]): (subtree: Subtree) => string {
+function peerGroupNames(subtrees: readonly Subtree[], named: readonly string[]): (subtree: Subtree) => string {
   const defining = subtrees.filter(({ identities }) => identities.length > 0)
   const hasEnvironments =
     unique(defining.map(({ scope }) => scope).filter((scope) => scope !== DEFAULT_SCOPE)).length > 1

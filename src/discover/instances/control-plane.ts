@@ -3,7 +3,7 @@ import type { Application } from '../../model/application.js'
 import type { Fact } from '../../model/fact.js'
 import { matchesGlob } from '../../model/glob.js'
 import type { Manifest } from '../../model/manifest.js'
-import type { Instance, Target } from '../../model/target.js'
+import type { Instance, RegisteredCluster, Target } from '../../model/target.js'
 import { type Config, assumptionsFor } from '../../repository/config/config.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { groupBy, memoized, once, uniqueBy } from '../../system/collections.js'
@@ -40,9 +40,9 @@ export class ControlPlane {
   ) {
     const settings = readSettings(evidence, workspace)
     const lastOfEach = (manifests: Manifest[]) => uniqueBy(manifests.toReversed(), ({ name }) => name).reverse()
-    const clusterSecrets = lastOfEach(evidence.clusterSecrets)
-    this.instance = { id, settings, projects: lastOfEach(evidence.projects), applicationSets: [], clusterSecrets }
-    this.nameOf = destinationNames(workspace.config, clusterSecrets)
+    const clusters = knownClusters(lastOfEach(evidence.clusterSecrets), workspace)
+    this.instance = { id, settings, projects: lastOfEach(evidence.projects), applicationSets: [], clusters }
+    this.nameOf = destinationNames(workspace.config, clusters)
     const toolSettings = [...settings.config].filter(([key]) => TOOL_SETTING.test(key))
     this.toolKey = digest(
       settings.version,
@@ -54,7 +54,7 @@ export class ControlPlane {
       settings.newGitFileGlobbing,
       settings.config.get('cluster.inClusterEnabled')?.value,
       settings.parameters?.get('reposerver.include.hidden.directories')?.value,
-      clusterSecrets.map(({ data }) => data),
+      clusters,
     )
   }
 
@@ -112,8 +112,8 @@ export function addressOf(
 }
 
 /** Gives each name and server of one cluster the same answer: its name where that is known. */
-function destinationNames(config: Config, clusterSecrets: readonly Manifest[]): (address?: string) => string {
-  const clusters = [...knownClusters(clusterSecrets, config.clusters), IN_CLUSTER]
+function destinationNames(config: Config, known: readonly RegisteredCluster[]): (address?: string) => string {
+  const clusters = [...known, IN_CLUSTER]
   const servers = new Map<string, string>()
   for (const { name, server } of clusters) memoized(servers, name, () => plainServer(server || name))
   // The configured name goes first, since the assumptions about a cluster are looked up by it.

@@ -9,7 +9,7 @@ import { type Member, isStandalone } from '../walk/tree.js'
 import type { ControlPlane } from './control-plane.js'
 import type { Subtree } from './scopes.js'
 
-type PlacedSubtree = Subtree & { controlPlane: ControlPlane; family: string; companions?: string }
+type PlacedSubtree = Subtree & { controlPlane: ControlPlane; peerGroup: string; companions?: string }
 
 /** How Helm says that a template was sound, but met values that it cannot work with. */
 const LACKS_VALUES =
@@ -18,7 +18,7 @@ const LACKS_VALUES =
 const EXAMPLE = /(?:^|\/)(?:examples?|samples?)\//
 
 /** Turns members into targets, and enters each in its control plane. */
-export function targetsOf(subtrees: readonly PlacedSubtree[]): Target[] {
+export function targetsOf(subtrees: readonly PlacedSubtree[]): Map<Target, Member> {
   const placed = subtrees.flatMap((subtree) => subtree.members.map((member) => ({ member, subtree })))
   const ids = new Map<Member, string>()
   const doubles = new Set<Member>()
@@ -29,7 +29,7 @@ export function targetsOf(subtrees: readonly PlacedSubtree[]): Target[] {
     }
   }
   const hasDeployedFiles = deploysOwnFiles(placed.map(({ member }) => member))
-  return placed.flatMap(({ member, subtree: { controlPlane, family, companions } }) => {
+  const listed = placed.flatMap(({ member, subtree: { controlPlane, peerGroup, companions } }) => {
     const { subject, guess } = member.deployable
     if (!isStandalone(subject) && isApplicationSet(subject.manifest))
       controlPlane.instance.applicationSets.push(subject.manifest)
@@ -44,7 +44,7 @@ export function targetsOf(subtrees: readonly PlacedSubtree[]): Target[] {
       destination,
       kubernetes: controlPlane.kubernetesOf(destination),
       deployed: deployment(member, hasDeployedFiles),
-      family: guess !== undefined || doubles.has(member) ? id : family,
+      peerGroup: doubles.has(member) ? id : peerGroup,
       companions: isStandalone(subject) ? companions : undefined,
       origin: { ...member.deployable.origin, parent: parent && ids.get(parent) },
       guess,
@@ -54,14 +54,19 @@ export function targetsOf(subtrees: readonly PlacedSubtree[]): Target[] {
       gaps: [...member.gaps],
     }
     if (member.application ?? member.children.length > 0) controlPlane.targets.push(target)
-    return isListed(member) ? [target] : []
+    return isListed(member) ? [[target, member] as const] : []
   })
+  return new Map(listed)
 }
 
-function deployment({ deployable: { subject, guess } }: Member, hasDeployedFiles: boolean): Fact<boolean> {
-  const isLeftOver = isStandalone(subject) && hasDeployedFiles
-  const doubt =
-    guess ?? (isLeftOver ? 'these files are deployed, although no Application in this repository does so' : undefined)
+function deployment({ deployable: { subject, guess }, root }: Member, hasDeployedFiles: boolean): Fact<boolean> {
+  const doubt = [
+    guess,
+    root.isLeftOut && `${root.file} is in use, although the kustomization around it does not list it`,
+    isStandalone(subject) &&
+      hasDeployedFiles &&
+      'these files are deployed, although no Application in this repository does so',
+  ].find((reason) => typeof reason === 'string')
   return doubt ? new Fact([true, false], { kind: 'guess' }, doubt) : new Fact([true], { kind: 'repository' })
 }
 

@@ -7,7 +7,7 @@ import { groupBy } from '../../system/collections.js'
 import { isDefinition } from '../application.js'
 import type { Arrangement } from '../instances/arrange.js'
 import { isAboutInstance } from '../instances/evidence.js'
-import type { Root } from '../walk/tree.js'
+import { type Root, isWithin } from '../walk/tree.js'
 import { type Package, foldersAbove } from './layout.js'
 import { standaloneRoot } from './roots.js'
 import type { Scan } from './scan.js'
@@ -29,14 +29,15 @@ export async function findManifestFolders(
   workspace: Workspace,
 ): Promise<Root[]> {
   const { layout } = scan
-  const takesAll = !deploysOwnFiles(targets)
+  const takesAll = !deploysOwnFiles([...targets.keys()])
   const isLoose = (file: string) =>
     layout.packages.has(posix.dirname(file)) ? takesAll && !deployed.rendersFile(file) : !deployed.readsFile(file)
+  const isSchemaOnly = (file: string) => workspace.config.crds.some((path) => isWithin(file, path))
   const loose = scan.plainFiles.filter(
-    (file) => isLoose(file) && !layout.isReferenced(file) && !OF_OTHER_TOOLS.test(file),
+    (file) => isLoose(file) && !layout.isReferenced(file) && !OF_OTHER_TOOLS.test(file) && !isSchemaOnly(file),
   )
   const manifestFiles: string[] = []
-  for (const file of loose) if (await holdsManifests(workspace, file, targets.length === 0)) manifestFiles.push(file)
+  for (const file of loose) if (await holdsManifests(workspace, file, targets.size === 0)) manifestFiles.push(file)
   return [...groupBy(manifestFiles, (file) => posix.dirname(file))].map(([folder, files]) =>
     standaloneRoot({
       ...standaloneFiles(folder, files),

@@ -1,6 +1,7 @@
 import { posix } from 'node:path'
 import { type Document, placeIn, subDocument, valueOf } from '../../model/document.js'
 import { type Json, type JsonObject, type Path, isObject, objectAt, stringAt, valueAt } from '../../model/json.js'
+import type { Manifest } from '../../model/manifest.js'
 import type { ChartUse } from '../../model/source.js'
 import { CONFIG_FILE, type ConfiguredRoot } from '../../repository/config/config.js'
 import type { Snapshot } from '../../repository/snapshot.js'
@@ -10,6 +11,7 @@ import { CONTROL_PLANE_NAMESPACE, isApplicationSet, readApplication } from '../a
 import { type Deployable, type Root, isStandalone } from '../walk/tree.js'
 import { environmentIn, environmentsOf } from './environments.js'
 import { type Package, foldersAbove } from './layout.js'
+import { isOutside } from './outside.js'
 import type { FoundObject, Scan } from './scan.js'
 import { type Standalone, standaloneOf, standalonePackage } from './standalone.js'
 
@@ -76,9 +78,8 @@ function definitionRoots(scan: Scan, workspace: Workspace): Root[] {
       environment: environmentIn(file),
       subject,
       origin: { kind: 'file', from: file, inputs: [file] },
-      guess: isLeftOut
-        ? 'a kustomization lists the Applications around it but not this one, so it may not be in use'
-        : undefined,
+      isLeftOut,
+      isOutside: isOutside(file, workspace),
     }
   })
 }
@@ -97,6 +98,10 @@ export function shapesTheRest(
     const path = stringAt(source, 'path')
     return reaches(path && snapshot.resolve(path)) || /argo-?cd|app-of-app/.test(stringAt(source, 'chart') ?? '')
   })
+}
+
+export function installsArgoCd(definition: Manifest): boolean {
+  return readApplication(definition, '').sources.some((source) => stringAt(valueOf(source), 'chart') === 'argo-cd')
 }
 
 function chartRoots(chart: Package, workspace: Workspace, plainFiles: ReadonlySet<string>): Root[] {
@@ -118,6 +123,21 @@ function chartRoots(chart: Package, workspace: Workspace, plainFiles: ReadonlySe
     const root = standaloneRoot({ ...standalone, id: `${standalone.id}:${name}` }, from, valueFiles)
     return { ...root, environment: name, isApart: true, standing: 'tried' }
   })
+}
+
+/** A chart that no Application deploys, with each of the value files that chart-testing would install it with. */
+export function testValuesRoots(chart: Package, workspace: Workspace): Root[] {
+  const { snapshot, chartOverrides } = workspace
+  if (chart.type !== 'helm' || chartOverrides.valueFiles.length > 0) return []
+  const folder = posix.join(chart.directory, 'ci')
+  return snapshot
+    .list(folder)
+    .filter((name) => name.endsWith('-values.yaml'))
+    .map((name) => {
+      const file = posix.join(folder, name)
+      const id = `${chart.directory}:ci/${name}`
+      return standaloneRoot({ ...standalonePackage(chart, workspace, [file]), id }, id, [file])
+    })
 }
 
 function configuredRoot(entry: ConfiguredRoot, index: number, { layout }: Scan, workspace: Workspace): Root {

@@ -13,10 +13,17 @@ import { GapError } from '../../system/gap.js'
 import { isDefinition } from '../application.js'
 import { isAboutInstance } from '../instances/evidence.js'
 import { Layout } from './layout.js'
+import { definitionsListedIn } from './outside.js'
 
 export interface FoundObject {
   file: string
   manifest: Manifest
+}
+
+export interface Unreadable extends Notice {
+  file: string
+  /** Set where the file is known to be meant for an Application. */
+  holdsDefinition?: boolean
 }
 
 /** What the files say before anything is rendered. */
@@ -35,14 +42,15 @@ export interface Scan {
   installing: ReadonlySet<string>
   repositoryUrls: string[]
   /** Files that may define Applications or Secrets, but cannot be read. */
-  unreadable: (Notice & { file: string })[]
+  unreadable: Unreadable[]
 }
 
 const DATA_FILE = /\.(?:ya?ml|json)$/
 const DEFINITION = /\bkind["']?\s*:\s*["']?Application(?:Set)?\b/
+const MISCASED_DEFINITION = /^kind: *["']?application(?:set)?\b/im
 const APPLICATIONS_AS_VALUES = /argocd-apps|app-of-app|^application(?:s|sets|Sets):/m
 const INSTANCE_OBJECT =
-  /argocd-cm|openshift-gitops-operator|argocd-cmd-params-cm|argoproj\.io\/secret-type|\bAppProject\b|kind["']?\s*:\s*["']?ArgoCD\b|argo-?cd[\w-]{0,63}-(?:controller|repo-server)\b/
+  /argocd-cm|openshift-gitops-operator|argocd-cmd-params-cm|argoproj\.io\/secret-type|\bAppProject\b|kind["']?\s*:\s*["']?ArgoCD\b|argo-?cd[\w-]{0,63}-(?:controller|server)\b/
 const INSTALLATION = /\bargo-cd\b/
 const VALUES =
   /reloadStrategy|^ +["']?(?:resource\.(?:customizations|compareoptions|exclusions)|kustomize\.buildOptions)|^(?:configs|argo-cd|argocd-apps|applications|applicationsets):/m
@@ -94,6 +102,7 @@ async function scanAnew(workspace: Workspace): Promise<Scan> {
     if (hints.hasValues) scan.valuesFiles.push(file)
     if (hasDefinition || hasInstanceObject) await addObjects(workspace, file, hasDefinition, scan)
   }
+  for (const path of config.applications) addListed(path, workspace, scan)
   return {
     ...scan,
     repositoryUrls: unique(scan.repositoryUrls),
@@ -102,13 +111,40 @@ async function scanAnew(workspace: Workspace): Promise<Scan> {
   }
 }
 
-function misnamedKustomization(file: string): Scan['unreadable'][number] {
+/** Takes in the lists of Applications at a path, which have no kind to be known by, nor always a file extension. */
+function addListed(path: string, workspace: Workspace, into: Pick<Scan, 'definitions' | 'unreadable'>): void {
+  const { snapshot } = workspace
+  const isKnown = (file: string) => [...into.definitions, ...into.unreadable].some((found) => found.file === file)
+  const isNamed = snapshot.isFile(path)
+  const files = isNamed ? [path] : snapshot.filesUnder(path).filter((file) => DATA_FILE.test(file))
+  for (const file of files.filter((each) => !isKnown(each))) {
+    const unreadable = (reason: string) =>
+      into.unreadable.push({
+        file,
+        holdsDefinition: true,
+        message: `${file} is named under applications, but ${reason}`,
+      })
+    try {
+      const manifests = definitionsListedIn(file, workspace)
+      for (const manifest of manifests) into.definitions.push({ file, manifest })
+      if (isNamed && manifests.length === 0) unreadable('it holds none; write it with argocd app list -o json')
+    } catch (error) {
+      if (!(error instanceof GapError)) throw error
+      if (isNamed) unreadable(error.message)
+    }
+  }
+}
+
+function misnamedKustomization(file: string): Unreadable {
   const message = `${file} has a secretGenerator, which is not checked: Kustomize reads only a file named kustomization.yaml`
   return { file, message, place: placeOfFault(file, { line: 1, column: 1 }) }
 }
 
 function readHints(text: string) {
-  const [hasDefinition, hasInstanceObject] = [DEFINITION.test(text), INSTANCE_OBJECT.test(text)]
+  const [hasDefinition, hasInstanceObject] = [
+    DEFINITION.test(text) || (text.includes('argoproj.io/') && MISCASED_DEFINITION.test(text)),
+    INSTANCE_OBJECT.test(text),
+  ]
   return {
     hasDefinition,
     hasInstanceObject,
@@ -151,6 +187,7 @@ async function addObjects(
   const cause = hasTemplateActions && !fault.overLimit ? 'it is a template, not plain YAML' : fault.message
   into.unreadable.push({
     file,
+    holdsDefinition: true,
     message: `${file} seems to define an Application, which is not checked: ${cause}`,
     place: placeOfFault(file, fault),
   })

@@ -9,37 +9,38 @@ import {
   valueAt,
 } from '../../model/json.js'
 import { matchesSelector } from '../../model/label-selector.js'
+import type { RegisteredCluster } from '../../model/target.js'
 import { CONFIG_FILE } from '../../repository/config/config.js'
 import { uniqueBy } from '../../system/collections.js'
-import { CLUSTER_LABEL, IN_CLUSTER, type RegisteredCluster, knownClusters } from '../instances/clusters.js'
+import { CLUSTER_LABEL, IN_CLUSTER } from '../instances/clusters.js'
 import { type Row, flatten, normalizeName, templatesIn } from './parameters.js'
 import type { Generator, Run } from './run.js'
 import { requiredBy } from './syntax.js'
 import { STAND_IN } from './unknowns.js'
 
-const SETTLE = `list the clusters under clusters in ${CONFIG_FILE}`
+const SETTLE = `--clusters, or clusters in ${CONFIG_FILE}, settles it`
 
 /** Stand-ins for the clusters that a selector is meant for, where the repository shows none. */
 export function standInClusters(spec: JsonObject, overrides: Json[], run: Run): RegisteredCluster[] | undefined {
-  const { clusterSecrets, workspace } = run.context
-  if (clusterSecrets.length > 0 || workspace.config.clusters.length > 0) return undefined
+  if (run.context.clusters.length > 0) return undefined
   const needsOthers = selects(spec) || overrides.length > 0 || sourcesFollowCluster(run)
   return needsOthers ? inventClusters(spec.selector, overrides, run) : undefined
 }
 
 // https://github.com/argoproj/argo-cd/blob/v3.5.1/applicationset/generators/cluster.go
 export function clusterRows({ spec, place }: Generator, run: Run, standIns = standInClusters(spec, [], run)): Row[] {
-  const { clusterSecrets, workspace, settings } = run.context
-  const clusters = standIns ?? knownClusters(clusterSecrets, workspace.config.clusters)
+  const { workspace, settings } = run.context
+  const clusters = standIns ?? run.context.clusters
   const guess = standIns && {
-    reason: `its cluster is guessed, as no cluster Secret is in the repository: ${SETTLE}`,
+    reason: `its cluster is guessed, as the repository shows no cluster Secret of its Argo CD; ${SETTLE}`,
     isInvented: true,
   }
   const rows = clusters
-    .filter(({ labels }) => matchesSelector(spec.selector, labels))
+    .filter(({ labels, hasSecret }) => (hasSecret ? matchesSelector(spec.selector, labels) : !selects(spec)))
     .map((cluster): Row => ({ parameters: parametersOf(cluster, run.templater.isGo), inputs: [], guess }))
   if (standIns) return rows
   const addsOwnCluster =
+    !workspace.clusterList &&
     !selects(spec) &&
     !clusters.some(({ server }) => server === IN_CLUSTER.server) &&
     settings.config.get('cluster.inClusterEnabled')?.value !== 'false'
@@ -54,7 +55,7 @@ function ownClusterRow(run: Run): Row {
     parameters: { ...IN_CLUSTER, nameNormalized: IN_CLUSTER.name, project: '' },
     inputs: [],
     guess: {
-      reason: `the name, labels and annotations of Argo CD's own cluster are guessed: ${SETTLE}`,
+      reason: `the name, labels and annotations of Argo CD's own cluster are guessed; ${SETTLE}`,
       isInvented: sourcesFollowCluster(run),
     },
   }
@@ -133,6 +134,7 @@ function inventClusters(selector: Json | undefined, overrides: Json[], run: Run)
       server: server ?? `https://${ownName}.invalid`,
       labels: { ...CLUSTER_LABEL, ...labels },
       annotations: {},
+      hasSecret: true,
     }
   })
   return uniqueBy(clusters, ({ name }) => name)

@@ -1,6 +1,6 @@
 import { below } from '../../model/document.js'
 import { type JsonObject, isObject, listAt, mergePatch, objectAt, stringsAt, valueAt } from '../../model/json.js'
-import type { RegisteredCluster } from '../instances/clusters.js'
+import type { RegisteredCluster } from '../../model/target.js'
 import { standInClusters } from './clusters.js'
 import { type Row, flatten, joinRows, templatesIn } from './parameters.js'
 import { type Generator, type Run, errorAt, refuseIfTooMany } from './run.js'

@@ -3,6 +3,7 @@ import { type Place, type Trace, placeIn, tracePlace } from '../../model/documen
 import { type Json, type JsonObject, type Path, isObject } from '../../model/json.js'
 import type { Manifest } from '../../model/manifest.js'
 import type { Notice, RenderFailure } from '../../model/source.js'
+import type { RegisteredCluster } from '../../model/target.js'
 import type { Workspace } from '../../repository/workspace.js'
 import type { RenderContext } from '../../sources/context.js'
 import { messageOf } from '../../system/errors.js'
@@ -89,8 +90,7 @@ function pathOfText(node: Json, text: string): Path | undefined {
 export interface SetContext {
   workspace: Workspace
   settings: ArgoSettings
-  /** The instance's Secrets labelled `argocd.argoproj.io/secret-type: cluster`. */
-  clusterSecrets: readonly Manifest[]
+  clusters: readonly RegisteredCluster[]
   openRepository: RenderContext['openRepository']
 }
 

@@ -12,7 +12,8 @@ import { pinOfTag } from './releases.js'
 export const CONFIG_MAP = 'argocd-cm'
 export const PARAMETERS_MAP = 'argocd-cmd-params-cm'
 
-const COMPONENT = /argo-?cd.*-(application-controller|applicationset-controller|repo-server)$/
+const COMPONENT =
+  /argo-?cd.*-(application-controller|applicationset-controller|repo-server|server|notifications-controller)$/
 const IMAGE = /(?:^|\/)argo-?cd:([^@]+)/
 
 export function isConfigMap(manifest: Manifest, name: string): boolean {

@@ -31,6 +31,10 @@ export interface Root extends Deployable {
   isApart?: boolean
   /** `configured` roots are never taken to be deployed by another. The values of a `tried` chart may be incomplete. */
   standing?: 'configured' | 'tried'
+  /** A kustomization lists the Applications around it, but not this one. */
+  isLeftOut?: boolean
+  /** It comes from `applications`, so a definition of the same name in this repository is the original. */
+  isOutside?: boolean
 }
 
 /** What rendering or expanding a deployable gave. */
@@ -42,6 +46,8 @@ export interface Outcome {
   children: Deployable[]
   /** Why a file that is missing here may yet exist for Argo CD. */
   doubt?: string
+  /** The folders of this repository that it deploys from another revision. */
+  pinned?: { path: string; revision: string }[]
   /** The render depends on which APIs the cluster serves. */
   askedForApis?: boolean
 }
@@ -79,7 +85,11 @@ export class Deployed {
   }
 
   readsFile(file: string): boolean {
-    return this.readers.has(file) || foldersAbove(file).some((folder) => this.byPlugins.has(folder))
+    return this.readers.has(file) || this.isBehindPlugin(file)
+  }
+
+  isBehindPlugin(file: string): boolean {
+    return foldersAbove(file).some((folder) => this.byPlugins.has(folder))
   }
 
   /** Whether a render turned this file into objects, which then count in its stead. */
@@ -157,4 +167,31 @@ export function outermost(trees: readonly Tree[]): Tree[] {
     if (![...(above.get(tree) ?? [])].some((other) => kept.has(other))) kept.add(tree)
   }
   return trees.filter((tree) => kept.has(tree))
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return folder === '.' || path === folder || path.startsWith(`${folder}/`)
+}
+
+/**
+ * Drops each Application that another tree holds the original of: one that is only listed from outside, and the copy
+ * in the working tree of one that is deployed from another revision.
+ */
+export function withoutCopies(trees: readonly Tree[]): Tree[] {
+  const pins = new Map(trees.map(({ root, members }) => [root, members.flatMap(({ pinned = [] }) => pinned)]))
+  const namesakes = groupBy(
+    trees.flatMap(({ members }) => members),
+    ({ deployable }) => identityOf(deployable),
+  )
+  const copies = new Set<Member>()
+  const isCopy = ({ root, parent, deployable }: Member) =>
+    namesakes.get(identityOf(deployable))?.some((other) => {
+      if (other.root === root || copies.has(other)) return false
+      return root.isOutside ? !parent : pins.get(other.root)?.some(({ path }) => isWithin(root.file, path))
+    })
+  return trees.flatMap(({ root, members }) => {
+    for (const member of members) if ((member.parent && copies.has(member.parent)) || isCopy(member)) copies.add(member)
+    const own = members.filter((member) => !copies.has(member))
+    return own.length > 0 ? { root, members: own } : []
+  })
 }

@@ -1,6 +1,7 @@
+import { posix } from 'node:path'
 import type { Application } from '../../model/application.js'
-import { placeIn, valueOf } from '../../model/document.js'
-import { objectAt } from '../../model/json.js'
+import { type Place, below, placeIn, subDocument, tracePlace, valueOf } from '../../model/document.js'
+import { objectAt, stringAt } from '../../model/json.js'
 import type { Manifest } from '../../model/manifest.js'
 import { type RenderedSource, emptyRendering } from '../../model/source.js'
 import type { Workspace } from '../../repository/workspace.js'
@@ -8,7 +9,7 @@ import type { RenderContext } from '../../sources/context.js'
 import type { renderSources } from '../../sources/sources.js'
 import { uniqueBy } from '../../system/collections.js'
 import type { Gap } from '../../system/gap.js'
-import { CONTROL_PLANE_NAMESPACE, isApplicationSet, isDefinition, readApplication } from '../application.js'
+import { CONTROL_PLANE_NAMESPACE, isApplicationSet, isDefinition, isMiscased, readApplication } from '../application.js'
 import type { Checkouts } from '../checkouts/open.js'
 import { type ControlPlane, addressOf } from '../instances/control-plane.js'
 import type { Standalone } from '../search/standalone.js'
@@ -23,6 +24,10 @@ const NO_SOURCE: Gap = { code: 'no-source', reason: 'it has no spec.source or sp
 /** Renders or expands one deployable as its control plane would. */
 export async function visit(surroundings: Surroundings): Promise<Outcome> {
   const { subject } = surroundings.deployable
+  if (!isStandalone(subject) && isMiscased(subject.manifest)) {
+    const reason = `Kubernetes knows no kind ${subject.manifest.kind}: write Application or ApplicationSet`
+    return { sources: [], gaps: [{ code: 'no-source', reason }], notices: [], children: [] }
+  }
   if (!isStandalone(subject) && isApplicationSet(subject.manifest))
     return expandSet(subject.manifest, subject.namespace, surroundings)
   const outcome = isStandalone(subject)
@@ -77,7 +82,8 @@ async function renderApplication(application: Application, surroundings: Surroun
     standalone: false,
     openRepository: opener.open,
   })
-  const sources = await surroundings.render(context, application.sources)
+  const blocks = await Promise.all(application.sources.map(withLocalPath))
+  const sources = await surroundings.render(context, blocks)
   const isOnlyRefs = sources.length > 0 && sources.every(({ type }) => type === 'ref')
   const children = childrenOf(sources, {
     origin: { kind: 'application', from: name, inputs: [] },
@@ -90,7 +96,18 @@ async function renderApplication(application: Application, surroundings: Surroun
       : isOnlyRefs
         ? [{ ...NO_SOURCE, reason: 'none of its sources has a path or a chart' }]
         : []
-  return { application, sources, gaps, notices: [], children, doubt: opener.doubt }
+  return { application, sources, gaps, notices: [], children, doubt: opener.doubt, pinned: opener.pinned }
+}
+
+/** idpbuilder serves the folder that `cnoe://` names, from the Application's own file, as a repository. */
+async function withLocalPath(source: Place): Promise<Place> {
+  const block = objectAt(valueOf(source))
+  const [, folder] = /^cnoe:\/\/(.*)/.exec(stringAt(block, 'repoURL') ?? '') ?? []
+  const path = stringAt(block, 'path')
+  if (folder === undefined || path === undefined) return source
+  const { location } = await tracePlace(below(source, 'repoURL'))
+  const local = { repoURL: '', targetRevision: 'HEAD', path: posix.join(posix.dirname(location.file), folder, path) }
+  return placeIn(subDocument(source, { ...block, ...local }))
 }
 
 async function renderStandalone(standalone: Standalone, surroundings: Surroundings): Promise<Outcome> {
@@ -144,7 +161,7 @@ async function expandSet(
   const { applications, gaps, failures, notices } = await expandApplicationSet(set, {
     workspace,
     settings: controlPlane.instance.settings,
-    clusterSecrets: controlPlane.instance.clusterSecrets ?? [],
+    clusters: controlPlane.instance.clusters,
     openRepository: opener.open,
   })
   const children = applications.map(({ manifest, inputs, guess }): Deployable => ({

@@ -1,0 +1,164 @@
+import { isDeepStrictEqual } from 'node:util'
+import { valueOf } from '../model/document.js'
+import { stringAt } from '../model/json.js'
+import type { Manifest } from '../model/manifest.js'
+import type { RenderFailure, RenderedSource } from '../model/source.js'
+import { type Target, deploysOwnFiles, gapsOf } from '../model/target.js'
+import type { Workspace } from '../repository/workspace.js'
+import { groupBy } from '../system/collections.js'
+import { type Gap, GapError } from '../system/gap.js'
+import { isPlaceholder } from './checkouts/identity.js'
+import { shapesDiscovery } from './instances/evidence.js'
+import { setAsideFolder } from './search/environments.js'
+import { isOutside } from './search/outside.js'
+import type { Scan } from './search/scan.js'
+import type { Standalone } from './search/standalone.js'
+import { type Member, isStandalone, isWithin } from './walk/tree.js'
+
+export const SCAFFOLD: Gap = {
+  code: 'scaffold',
+  reason: 'it is a template with placeholders; name its path to lint it',
+}
+export const LEFTOVER: Gap = { code: 'leftover', reason: 'no Application deploys it; name its path to lint it' }
+
+/** As Backstage, Cookiecutter, Jinja and `sed` scripts write them. */
+const PLACEHOLDER = /<[A-Z][A-Z\d_-]{2,80}>|\b__[A-Z][A-Z\d_]{0,80}__\b|\$\{\{|\{\{-? *cookiecutter|\{%/
+/** Outside a chart, also what Go, `envsubst` and Terraform would fill in where a key or an item belongs. */
+const TEMPLATE_ACTION = /\{\{|^ *[$%]\{/
+
+/** Whether a text has a line, other than a comment, that something fills in before Kubernetes sees it. */
+export function hasPlaceholders(text: string, isChart = false): boolean {
+  return text
+    .split('\n')
+    .some(
+      (line) =>
+        !line.trimStart().startsWith('#') && (PLACEHOLDER.test(line) || (!isChart && TEMPLATE_ACTION.test(line))),
+    )
+}
+
+/** Whether the user asked for a path, for a folder around it, or for something in it. */
+export function isNamed(path: string, { paths }: Workspace, inputs: readonly string[] = []): boolean {
+  return paths.some((named) => isWithin(path, named) || inputs.some((file) => isWithin(file, named)))
+}
+
+/** Sets scaffolds and leftovers aside, and keeps a standalone source from repeating what an Application deploys. */
+export async function setAside(
+  members: ReadonlyMap<Target, Member>,
+  scan: Scan,
+  workspace: Workspace,
+): Promise<Target[]> {
+  const applications = [...members].filter(([{ application }]) => application)
+  const byRoot = groupBy(applications, ([, { root }]) => root)
+  const pins = applications.flatMap(([target, { pinned = [] }]) => pinned.map(({ path }) => ({ path, target })))
+  const pinsOf = groupBy(pins, ({ path }) => path)
+  const isLeftOver = leftoverTest(members, scan, workspace)
+
+  const settle = async (target: Target, member: Member): Promise<Target | undefined> => {
+    const { subject } = member.deployable
+    if (!isStandalone(subject)) return withUnfilledPlaceholders(target, workspace)
+    const descendants = byRoot.get(member.root)?.map(([descendant]) => descendant) ?? []
+    const inputs = [...target.origin.inputs, ...target.sources.flatMap((source) => source.inputs)]
+    if (isNamed(subject.path, workspace, inputs)) return withoutObjectsOf(descendants, target)
+    if (pinsOf.get(subject.path)?.some((pin) => rendersTheSame(pin.target, target))) return undefined
+    if (member.children.length > 0) return withoutObjectsOf(descendants, target)
+    if (isOutside(subject.path, workspace)) return undefined
+    if (await isScaffold(target, workspace)) return notLinted(target, SCAFFOLD)
+    const isAwaited = pins.some(({ path }) => (path === '.' ? subject.path === path : isWithin(subject.path, path)))
+    return !isAwaited && isLeftOver(target, subject, member) ? notLinted(target, LEFTOVER) : target
+  }
+  const settled = await Promise.all([...members].map(([target, member]) => settle(target, member)))
+  return settled.filter((target) => target !== undefined)
+}
+
+function notLinted(target: Target, gap: Gap): Target {
+  const sources = target.sources.map((source) => ({ ...source, calls: [], gaps: [], failures: [], notices: [] }))
+  return { ...target, sources, gaps: [gap] }
+}
+
+/**
+ * Whether the repository is one of Applications. Snippets side by side have no remote, and the Application among a
+ * chart's examples says nothing of what is in use.
+ */
+export function hasApplications(members: ReadonlyMap<Target, Member>, { repository }: Workspace): boolean {
+  const isInUse = ({ application, root }: Member) => application && setAsideFolder(root.file) === undefined
+  return deploysOwnFiles([...members.keys()]) || (repository.remotes.length > 0 && [...members.values()].some(isInUse))
+}
+
+function leftoverTest(members: ReadonlyMap<Target, Member>, scan: Scan, workspace: Workspace) {
+  const { valueFiles, set } = workspace.chartOverrides
+  const applies = hasApplications(members, workspace)
+  const published = new Set(
+    [...members.keys()].flatMap(
+      ({ application }) => application?.sources.map((source) => stringAt(valueOf(source), 'chart')) ?? [],
+    ),
+  )
+  return (target: Target, { path, charts, isLoose }: Standalone, { root }: Member): boolean => {
+    const chart = isLoose ? undefined : scan.layout.packages.get(path)?.name
+    // Argo CD's own installation and the values of a chart are applied by hand. A root may only have failed to render.
+    const isInUse =
+      root.standing === 'configured' ||
+      charts !== undefined ||
+      target.sources.some(shapesDiscovery) ||
+      (!isLoose && scan.emitting.has(path) && gapsOf(target).length > 0)
+    const isWanted = chart !== undefined && (published.has(chart) || valueFiles.length + set.length > 0)
+    return applies && !isInUse && !isWanted
+  }
+}
+
+async function isScaffold({ sources }: Target, workspace: Workspace): Promise<boolean> {
+  const isUnfilled = ({ name, namespace }: Manifest) => `${name}${namespace}`.includes('{{')
+  if (sources.some(({ manifests }) => manifests.some(isUnfilled))) return true
+  const causes = sources.flatMap((source) =>
+    source.failures.map((failure) => liesInTemplate(failure, source, workspace)),
+  )
+  return (await Promise.all(causes)).includes(true)
+}
+
+async function liesInTemplate(failure: RenderFailure, { type }: RenderedSource, { snapshot }: Workspace) {
+  const { file } = (await failure.trace()).location
+  try {
+    return snapshot.isFile(file) && hasPlaceholders(snapshot.text(file), type === 'helm')
+  } catch (error) {
+    if (error instanceof GapError) return false
+    throw error
+  }
+}
+
+/** What fills in an Application's `repoURL` may fill in its files too. */
+async function withUnfilledPlaceholders(target: Target, workspace: Workspace): Promise<Target> {
+  const sources = target.sources.map(async (source): Promise<RenderedSource> => {
+    const url = stringAt(source.spec, 'repoURL')
+    if (source.failures.length === 0 || !url || !isPlaceholder(url) || url.includes('ARGOCD_APP_')) return source
+    if (!(await isScaffold({ ...target, sources: [source] }, workspace))) return source
+    const reason = 'its repoURL and its files hold placeholders, which something fills in before Argo CD reads them'
+    return { ...source, failures: [], gaps: [...source.gaps, { code: 'unresolved-parameters', reason }] }
+  })
+  return { ...target, sources: await Promise.all(sources) }
+}
+
+const manifestsOf = ({ sources }: Target) => sources.flatMap(({ manifests }) => manifests)
+
+function rendersTheSame(application: Target, standalone: Target): boolean {
+  const [deployed, own] = [application, standalone].map((target) => manifestsOf(target).map(({ data }) => data))
+  return gapsOf(application).length === 0 && isDeepStrictEqual(deployed, own)
+}
+
+/** A root that is applied by hand often takes in the folders that its Applications then deploy. */
+function withoutObjectsOf(descendants: readonly Target[], root: Target): Target {
+  const inputs = new Set(root.sources.flatMap((source) => source.inputs))
+  const overlapping = descendants
+    .flatMap(({ sources }) => sources)
+    .filter((source) => source.inputs.some((file) => inputs.has(file)))
+  if (overlapping.length === 0) return root
+  const keyOf = ({ group, kind, name }: Manifest) => `${group}/${kind} ${name}`
+  const objects = new Set(overlapping.flatMap(({ manifests }) => manifests.map(keyOf)))
+  const faults = new Set(overlapping.flatMap(({ failures }) => failures.map(({ message }) => message)))
+  const reasons = new Set(overlapping.flatMap(({ gaps }) => gaps.map(({ reason }) => reason)))
+  const sources = root.sources.map((source) => ({
+    ...source,
+    manifests: source.manifests.filter((manifest) => !objects.has(keyOf(manifest))),
+    failures: source.failures.filter(({ message }) => !faults.has(message)),
+    gaps: source.gaps.filter(({ reason }) => !reasons.has(reason)),
+  }))
+  return { ...root, sources }
+}
