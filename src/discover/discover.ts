@@ -105,7 +105,7 @@ function targetByItself(id: string, controlPlane: ControlPlane) {
     destination: IN_CLUSTER.name,
     kubernetes: controlPlane.kubernetesOf(IN_CLUSTER.name),
     deployed: new Fact([true], { kind: 'repository' }),
-    peerGroup: id,
+    family: id,
   }
 }
 

@@ -41,7 +41,14 @@ export class ControlPlane {
     const settings = readSettings(evidence, workspace)
     const lastOfEach = (manifests: Manifest[]) => uniqueBy(manifests.toReversed(), ({ name }) => name).reverse()
     const clusters = knownClusters(lastOfEach(evidence.clusterSecrets), workspace)
-    this.instance = { id, settings, projects: lastOfEach(evidence.projects), applicationSets: [], clusters }
+    this.instance = {
+      id,
+      settings,
+      projects: lastOfEach(evidence.projects),
+      applicationSets: [],
+      clusters,
+      clusterSecrets: evidence.clusterSecrets,
+    }
     this.nameOf = destinationNames(workspace.config, clusters)
     const toolSettings = [...settings.config].filter(([key]) => TOOL_SETTING.test(key))
     this.toolKey = digest(

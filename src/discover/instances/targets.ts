@@ -9,7 +9,7 @@ import { type Member, isStandalone } from '../walk/tree.js'
 import type { ControlPlane } from './control-plane.js'
 import type { Subtree } from './scopes.js'
 
-type PlacedSubtree = Subtree & { controlPlane: ControlPlane; peerGroup: string; companions?: string }
+type PlacedSubtree = Subtree & { controlPlane: ControlPlane; family: string; companions?: string }
 
 /** How Helm says that a template was sound, but met values that it cannot work with. */
 const LACKS_VALUES =
@@ -29,7 +29,7 @@ export function targetsOf(subtrees: readonly PlacedSubtree[]): Map<Target, Membe
     }
   }
   const hasDeployedFiles = deploysOwnFiles(placed.map(({ member }) => member))
-  const listed = placed.flatMap(({ member, subtree: { controlPlane, peerGroup, companions } }) => {
+  const listed = placed.flatMap(({ member, subtree: { controlPlane, family, companions } }) => {
     const { subject, guess } = member.deployable
     if (!isStandalone(subject) && isApplicationSet(subject.manifest))
       controlPlane.instance.applicationSets.push(subject.manifest)
@@ -44,7 +44,7 @@ export function targetsOf(subtrees: readonly PlacedSubtree[]): Map<Target, Membe
       destination,
       kubernetes: controlPlane.kubernetesOf(destination),
       deployed: deployment(member, hasDeployedFiles),
-      peerGroup: doubles.has(member) ? id : peerGroup,
+      family: doubles.has(member) ? id : family,
       companions: isStandalone(subject) ? companions : undefined,
       origin: { ...member.deployable.origin, parent: parent && ids.get(parent) },
       guess,

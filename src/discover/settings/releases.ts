@@ -40,6 +40,8 @@ const LINES = [
   { release: ASSUMED_RELEASE, chart: '10.2.0', tested: [33, 36] },
 ] as const
 
+export const RELEASE_LINES = LINES.map(({ release }) => release)
+
 /** Argo CD supports its three newest minor releases, so a line is supported while two further ones come out. */
 const SUPPORTED_LINES = 3
 const SUPPORTED = LINES.slice(-SUPPORTED_LINES)
