@@ -94,6 +94,8 @@ const results = await Promise.all([
     entryPoints: LARGE_LIBRARIES,
     plugins: [largeLibrariesIn('.')],
     minifyIdentifiers: true,
+    // Azure's client hands it to createRequire, which takes a path too.
+    define: { 'import.meta.url': '__filename' },
   }),
 ])
 

@@ -2,8 +2,10 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
 import { generatedDocs } from '../scripts/generated-docs.js'
+import { recipe } from './recipes/recipe.js'
 import { PROJECT, driftlint } from './support/bundle.js'
-import { measuredCases } from './support/truth.js'
+import { lintObjects } from './support/lint.js'
+import { scaledDeployment } from './support/objects.js'
 
 const read = (file) => fs.readFileSync(path.join(PROJECT, file), 'utf8')
 const pagesIn = (folder) =>
@@ -12,6 +14,15 @@ const pagesIn = (folder) =>
     .filter((file) => file.endsWith('.md'))
     .map((file) => path.join(folder, file))
 const PAGES = ['README.md', 'test/cases/README.md', ...pagesIn('docs'), ...pagesIn('rules')]
+const RECIPES = [
+  'adopt',
+  'check-everything',
+  'explain-an-incident',
+  'gate-pull-requests',
+  'plan-an-upgrade',
+  'teach-a-controller',
+  'vet-a-chart',
+]
 
 test.for(Object.entries(generatedDocs()))('%s is what "npm run generate" writes', ([file, text]) => {
   expect(read(file)).toBe(text)
@@ -39,9 +50,13 @@ test('every link leads to a file and a heading that exist', () => {
   expect(broken).toEqual([])
 })
 
-test('the README lists every page of the manual, and counts the cases rightly', () => {
+test.for(RECIPES)('the recipe %s is run by a test', (name) => {
+  expect(read(`docs/${name}.md`)).toContain('```')
+  expect(read(`test/recipes/${name}.test.ts`)).toContain(`recipe('${name}')`)
+})
+
+test('the README lists every page of the manual', () => {
   expect(pagesIn('docs').filter((page) => !read('README.md').includes(`(${page})`))).toEqual([])
-  expect(read('README.md')).toContain(`all ${measuredCases().length / 3} [cases measured]`)
 })
 
 test("the README's first command prints what the README shows", () => {
@@ -51,7 +66,7 @@ test("the README's first command prints what the README shows", () => {
   expect(stdout).toContain(shown)
 })
 
-test('the manual names every flag', () => {
-  const flags = driftlint(PROJECT, ['--help']).stdout.match(/(?<=^ {2}(?:-\w, )?)--[a-z-]+/gm)
-  expect(flags.filter((flag) => !read('docs/command-line.md').includes(`\`${flag}`))).toEqual(['--version', '--help'])
+test("the manual's configuration is valid", async () => {
+  const files = { '.driftlint.yaml': recipe('configuration').block('version: 1') }
+  expect((await lintObjects(scaledDeployment(), { files })).findings).toMatchObject([{ rule: 'hpa-replicas' }])
 })

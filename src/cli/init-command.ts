@@ -51,7 +51,7 @@ async function firstConfig(linted: Linted, baseline: string | undefined): Promis
       ),
       'version: 1',
     ],
-    [comment('The least severity that fails the command, the hook and the Action.'), 'failOn: error'],
+    ['The least severity that fails the command, the hook and the Action.', 'failOn: error'].map(comment),
     baselineLines(linted, baseline),
     await assumptionLines(linted),
     ...gapLines(linted, applications),

@@ -31,7 +31,7 @@ function withFixMode(args: string[]): string[] {
   )
 }
 
-function defineProgram(finish: (exitCode: number) => unknown): Command {
+export function defineProgram(finish: (exitCode: number) => unknown): Command {
   const shows = () => import('./show-commands.js')
   const program = new Command('driftlint')
     .description('Predicts which fields Argo CD will report as OutOfSync, points at the line, and offers the fix.')

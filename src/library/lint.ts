@@ -1,8 +1,7 @@
 import path from 'node:path'
 import { check } from '../check.js'
 import { STRATEGIES } from '../model/application.js'
-import type { Report } from '../model/report.js'
-import { formatReport } from '../report/formats.js'
+import { type JsonReport, formatJson } from '../report/json.js'
 import { UsageError } from '../system/errors.js'
 import { nearMiss } from '../system/prose.js'
 import type * as Public from './index.js'
@@ -35,7 +34,7 @@ const OPTIONS: Record<keyof Public.LintOptions, keyof typeof TESTS> = {
 export const lint: typeof Public.lint = async (options = {}) => {
   refuseMistakes(options)
   const { report } = await check({ ...options, cwd: path.resolve(options.cwd ?? '.') })
-  return JSON.parse(await formatReport('json', report, { colour: false })) as Report
+  return JSON.parse(formatJson(report)) as JsonReport
 }
 
 /** A caller in plain JavaScript could otherwise misspell `offline`, or reach an option that is not public. */

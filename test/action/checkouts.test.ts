@@ -95,7 +95,7 @@ describe.concurrent('a container job', () => {
 })
 
 test('a merge queue fails the entry that completes a drift, and not the one behind it', async ({ hosting, expect }) => {
-  const host = await hosting({ ...SHOP, 'shop/hpa.yaml': '' })
+  const host = await hosting({ ...SHOP, 'shop/hpa.yaml': autoscaler('other') })
   const { remote } = host
   // Each entry is a commit on top of the one before it, and main has none of them yet.
   git(remote.folder, 'checkout', '-q', 'change')
@@ -106,7 +106,7 @@ test('a merge queue fails the entry that completes a drift, and not the one behi
   })
   const results = []
   for (const at of entries) results.push(annotationsOf(await host.run({ event: 'merge_group', at })))
-  expect(results).toEqual([[], ['error shop/web.yaml:6'], []])
+  expect(results).toEqual([[], [expect.stringMatching(/^error shop\/hpa.yaml:/)], []])
 })
 
 test('a pull request that loosens the configuration gets a summary that says so', async ({ hosting, expect }) => {

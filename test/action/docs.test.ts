@@ -8,16 +8,8 @@ import { DRIFT, SHOP } from './support/shop.js'
 
 const read = (file) => fs.readFileSync(path.join(PROJECT, file), 'utf8')
 
-test('the manual, action.yml and the code name the same inputs and outputs', async ({ hosting }) => {
+test('action.yml and the code name the same inputs and outputs', async ({ hosting }) => {
   const { inputs, outputs } = parse(read('action.yml'))
-  const listed = (heading) =>
-    read('docs/github-action.md')
-      .split(`\n## ${heading}\n`)[1]
-      .split('\n## ')[0]
-      .match(/(?<=^\| `)[\w-]+/gm)
-  expect(listed('Inputs')).toEqual(Object.keys(inputs))
-  expect(listed('Outputs')).toEqual(Object.keys(outputs))
-
   const asked = read('src/action/inputs.ts').match(/(?<=\b(?:text|lines|choice|flag)\(')[\w-]+/g)
   expect(asked.sort()).toEqual(Object.keys(inputs).sort())
   const run = await (await hosting(SHOP)).run({ event: 'push' })

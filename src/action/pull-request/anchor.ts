@@ -24,7 +24,7 @@ export interface Anchor {
 /** Where a comment could go, best first. */
 export function candidatesOf(cause: Cause): Location[] {
   const triggers = cause.findings.flatMap(({ trigger }) => trigger ?? [])
-  return [cause.location, ...triggers, ...cause.related.map(({ location }) => location)]
+  return [cause.location, ...triggers, ...[...cause.findings, ...cause.related].map(({ location }) => location)]
 }
 
 /** On the lines of the fix if they are in the diff, since only there can it be a suggestion; else on a candidate. */

@@ -61,14 +61,14 @@ export function configSchema(vocabulary: Vocabulary) {
   return z.strictObject({
     version: optional(
       z.literal(1, 'this release reads only version: 1, without quotes; for a later one, upgrade driftlint'),
-      'The format of this file.',
+      'The format of this file. Later releases read it unchanged.',
     ),
     root: optional(z.boolean(), 'Treat this folder as the root of a repository of its own.'),
-    extends: optional(text, 'Path of a configuration that this one adds to.'),
+    extends: optional(text, 'A configuration that this one adds to, as a path from this file.'),
     baseline: optional(text, 'Path of a file of known findings, which are not reported.'),
     failOn: optional(z.enum(['error', 'warning', 'note', 'never']), 'The least severity that fails a run.'),
     exclude: optional(texts, 'Globs of paths in which nothing is looked for and nothing is reported.'),
-    rules: optional(byName(vocabulary.rules, z.enum(['error', 'warning', 'note', 'off'])), 'A severity for each rule.'),
+    rules: optional(byName(vocabulary.rules, z.enum(['error', 'warning', 'note', 'off'])), "error, warning, note or off for each rule. A rule's notes stay notes."),
     suppress: optional(z.array(suppression), 'Findings to leave out. Every key that an entry gives must match.'),
     repository: optional(
       z.strictObject({
@@ -81,7 +81,7 @@ export function configSchema(vocabulary: Vocabulary) {
     assume: optional(
       z.strictObject({
         diffStrategy: optional(z.enum(STRATEGIES), 'The strategy wherever the repository chooses none.'),
-        argoCdVersion: optional(version, 'The Argo CD release.'),
+        argoCdVersion: optional(version, 'The Argo CD release, which settles its defaults and the Helm to render with.'),
         argocdCm: optional(text, 'Path of an exported argocd-cm.'),
         argocdCmdParamsCm: optional(text, 'Path of an exported argocd-cmd-params-cm.'),
         ...assumptions,
