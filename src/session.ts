@@ -1,5 +1,7 @@
 import { RULES } from '../rules/index.js'
+import { chartSnapshot, discoverChart } from './discover/chart.js'
 import { discover, discoverStream } from './discover/discover.js'
+import { withListedClusters } from './discover/instances/clusters.js'
 import { type Linted, lint } from './lint.js'
 import { OPERATOR_IDS } from './live/schemas/operators.js'
 import type { Strategy } from './model/application.js'
@@ -11,6 +13,7 @@ import { type OpenRepository, openRepository } from './repository/open.js'
 import { Snapshot } from './repository/snapshot.js'
 import { namedPath } from './repository/work-tree.js'
 import type { ChartRequest, Workspace } from './repository/workspace.js'
+import { requireRendered } from './sources/rendered.js'
 import { type Runtime, type RuntimeOptions, createRuntime } from './system/runtime.js'
 
 export interface SessionOptions extends RuntimeOptions, NamedInputOptions {
@@ -39,13 +42,13 @@ export interface Session {
   workingTree: () => Promise<Snapshot>
   configOf: (snapshot: Snapshot) => Promise<Config>
   workspaceOf: (snapshot: Snapshot, config?: Config, side?: Side) => Promise<Workspace>
-  lint: (snapshot: Snapshot, config?: Config, side?: Side) => Promise<Linted>
+  lint: (snapshot: Snapshot, config?: Config, side?: Side, assumeDiff?: Strategy) => Promise<Linted>
 }
 
 export const VOCABULARY = { rules: RULES.map(({ id }) => id), operators: OPERATOR_IDS }
 
 export async function openSession(options: SessionOptions): Promise<Session> {
-  const { cwd, paths = [], stdin, assumeDiff } = options
+  const { cwd, paths = [], stdin, chart, assumeDiff } = options
   if (options.baseline !== undefined) namedPath(cwd, options.baseline)
   const runtime = createRuntime(options)
   const request = { cwd, paths, baseBranch: options.baseBranch, mayFetch: !runtime.offline }
@@ -53,10 +56,11 @@ export async function openSession(options: SessionOptions): Promise<Session> {
   const configRequest = { ...options, root: repository.root, vocabulary: VOCABULARY, cache: runtime.cache }
   const configFor = (snapshot: Snapshot) => configOf(snapshot, configRequest)
   const inputs = namedInputs(options, repository.root)
-  const discoverAll = stdin === undefined ? discover : (workspace: Workspace) => discoverStream(workspace, stdin)
+  const discoverAll = (workspace: Workspace) =>
+    chart ? discoverChart(workspace) : stdin === undefined ? discover(workspace) : discoverStream(workspace, stdin)
   const workspaceOf: Session['workspaceOf'] = async (snapshot, config, side = 'head') => {
     const given = inputs.addedTo(snapshot, config ?? (await configFor(snapshot)), side)
-    return { runtime, repository, paths: repository.paths, chart: options.chart, ...given }
+    return withListedClusters({ runtime, repository, paths: repository.paths, chart, ...given })
   }
 
   return {
@@ -64,6 +68,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     repository,
     configOf: configFor,
     async workingTree() {
+      if (chart) return chartSnapshot(runtime, chart, cwd)
       const snapshot =
         stdin === undefined || repository.isGit || repository.hasConfig
           ? await repository.workingTree()
@@ -71,7 +76,13 @@ export async function openSession(options: SessionOptions): Promise<Session> {
       return stdin === undefined ? snapshot : snapshot.with([['-', stdin]])
     },
     workspaceOf,
-    lint: async (snapshot, config, side) =>
-      lint(await workspaceOf(snapshot, config, side), { discover: discoverAll, assumeDiff }),
+    async lint(snapshot, config, side, forced = assumeDiff) {
+      const linted = await lint(await workspaceOf(snapshot, config, side), {
+        discover: discoverAll,
+        assumeDiff: forced,
+      })
+      if (side !== 'base') requireRendered(linted.workspace, linted.targets)
+      return linted
+    },
   }
 }

@@ -47,7 +47,7 @@ async function lintAndDeliver(inputs: Inputs): Promise<number> {
     ...inputs.check,
     since: subject.base,
     baseBranch: subject.baseBranch,
-    ...{ needsWhole: inputs.sarif },
+    needsWhole: inputs.sarif,
     prove: inputs.suggest && inputs.comment && Boolean(client && subject.pullRequest),
     env: { ...(checkout?.env ?? process.env), ACTIONS_RUNTIME_TOKEN: undefined },
     gitToken: token ? { origin: new URL(context.serverUrl).origin, token } : undefined,

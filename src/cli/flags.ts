@@ -100,7 +100,11 @@ export function withLintFlags(command: Command): Command {
     )
     .option('--rule <id>', 'report, fix and fail on only this rule; an id or a glob (repeatable)', collect)
     .option('--quiet', 'print a line for each entry, and nothing if all is clean and checked')
-    .option('--assume <key=value>', 'report what changes if this key under assume had this value (repeatable)', collect)
+    .option(
+      '--assume <key=value>',
+      'report only what would change if this key under assume had this value (repeatable)',
+      collect,
+    )
     .option('--repo <url>', 'vet the chart of the given name from this chart repository')
     .option('--chart-version <version>', 'the version or range of the chart to vet')
     .option('--require-complete', 'fail if anything was left unchecked')

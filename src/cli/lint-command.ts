@@ -23,7 +23,7 @@ export async function lintCommand(paths: string[], flags: LintFlags): Promise<nu
   const checked = await (flags.quiet ? silently : withProgress)((progress) =>
     check({
       ...sessionOptions(flags, progress),
-      ...{ needsWhole },
+      needsWhole,
       ...input,
       applications,
       minSeverity,

@@ -53,8 +53,11 @@ export function lookedFor(report: Report, whole: Report): (record: FindingRecord
   const targets = new Map(targetsOf(whole).map((target) => [short(target.id), target]))
   // A target goes missing when it is removed, but also when the one that generates it cannot be rendered.
   const missingMeansRemoved = incompleteTargets(report).length === 0 && passingFaults(whole).length === 0
+  const affected = new Set(targetsOf(report).map(({ id }) => id))
   return (record) => {
     const target = targets.get(record.target)
+    // What the change does not reach may not have been rendered, but it can have no new finding.
+    if (target && report.comparison && !affected.has(target.id) && !target.transient) return true
     return target ? target.status === 'checked' || coverageOf(target) === record.coverage : missingMeansRemoved
   }
 }
