@@ -59,7 +59,7 @@ function isLocalApplication(object) {
   return /^Application(Set)?$/.test(object.kind) && !isRemote
 }
 
-function inLab(root) {
+export function inLab(root) {
   const spec = root.kind === 'ApplicationSet' ? root.spec.template.spec : root.spec
   spec.destination = { server: 'https://kubernetes.default.svc', namespace: spec.destination.namespace }
   spec.project = 'default'
@@ -81,7 +81,7 @@ function definitionsFor(folder, name, files) {
   )
 }
 
-async function replay(lab, writes) {
+export async function replay(lab, writes) {
   await pLimit(8).map(groupBy(writes, ({ to }) => to).values(), async (inOrder) => {
     for (const write of inOrder) await lab.write(write)
   })
