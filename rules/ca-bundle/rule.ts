@@ -1,12 +1,11 @@
 import {
+  type Cluster,
   type Path,
   type Resource,
   type Rule,
   type Write,
-  annotationOf,
   expandPattern,
   goTypeOf,
-  matchesGlob,
   nameOf,
   placeIn,
   startsWith,
@@ -14,6 +13,7 @@ import {
   unknownValue,
   valueAt,
 } from '../../src/api.js'
+import { selector } from '../../src/live/controllers.js'
 
 /** The kinds that hold a CA bundle, and where. */
 const BUNDLE_FIELDS: { group: string; kind: string; pattern: Path }[] = [
@@ -30,59 +30,7 @@ const BUNDLE_FIELDS: { group: string; kind: string; pattern: Path }[] = [
   },
 ]
 
-interface Injector {
-  controller: string
-  /** An object asks for it with one of these annotations, set to anything but `false`. */
-  annotations?: string[]
-  /** Or it finds its own objects by these names, which are globs. */
-  names?: string[]
-  managers?: string[]
-}
-
-const INJECTORS: Injector[] = [
-  {
-    // https://cert-manager.io/docs/concepts/ca-injector/
-    controller: "cert-manager's CA injector",
-    annotations: [
-      'cert-manager.io/inject-ca-from',
-      'cert-manager.io/inject-ca-from-secret',
-      'cert-manager.io/inject-apiserver-ca',
-    ],
-    managers: ['cert-manager-cainjector'],
-  },
-  {
-    // https://github.com/openshift/service-ca-operator
-    controller: "OpenShift's service CA operator",
-    annotations: ['service.beta.openshift.io/inject-cabundle', 'service.alpha.openshift.io/inject-cabundle'],
-  },
-  {
-    // https://github.com/istio/istio/blob/master/pkg/webhooks/validation/controller/controller.go
-    controller: 'istiod',
-    names: ['istiod-default-validator', 'istio-validator-*', 'istio-sidecar-injector*', 'istio-revision-tag-*'],
-    managers: ['pilot-discovery'],
-  },
-  {
-    // https://github.com/metallb/metallb/issues/1681
-    controller: "MetalLB's controller",
-    names: ['bgppeers.metallb.io', 'addresspools.metallb.io', 'metallb-webhook-configuration'],
-    managers: ['MetalLB'],
-  },
-  {
-    // https://github.com/open-policy-agent/cert-controller
-    controller: 'Gatekeeper',
-    names: ['gatekeeper-mutating-webhook-configuration', 'gatekeeper-validating-webhook-configuration'],
-  },
-  {
-    // https://github.com/hashicorp/vault-k8s
-    controller: "Vault's agent injector",
-    names: ['*-agent-injector-cfg'],
-  },
-  {
-    // https://github.com/elastic/cloud-on-k8s
-    controller: 'the ECK operator',
-    names: ['elastic-webhook.k8s.elastic.co', 'elastic-operator.*.k8s.elastic.co'],
-  },
-]
+const selectionsOf = selector(['injects-ca'])
 
 type Prediction = Pick<Write, 'stage' | 'message' | 'assumptions' | 'managers'>
 
@@ -90,11 +38,11 @@ export const caBundle: Rule = {
   id: 'ca-bundle',
   summary: 'Git declares a caBundle that a controller injects.',
   severity: 'error',
-  predict: (resource) =>
+  predict: (resource, cluster) =>
     BUNDLE_FIELDS.filter(({ group, kind }) => kind === resource.kind && group === resource.group)
       .flatMap(({ pattern }) => expandPattern(resource.data, pattern))
       .flatMap((path) => {
-        const prediction = !varies(resource, path) && predict(resource, path)
+        const prediction = !varies(resource, path) && predict(resource, cluster, path)
         return prediction ? [toWrite(resource, path, prediction)] : []
       }),
 }
@@ -106,26 +54,19 @@ function varies({ source, manifest }: Resource, path: Path): boolean {
   )
 }
 
-function injectorOf(resource: Resource): Injector | undefined {
-  return INJECTORS.find(
-    ({ annotations = [], names = [] }) =>
-      annotations.some((key) => (annotationOf(resource, key) ?? 'false') !== 'false') ||
-      names.some((name) => matchesGlob(name, resource.name)),
-  )
-}
-
-function predict(resource: Resource, path: Path): Prediction | undefined {
+function predict(resource: Resource, cluster: Cluster, path: Path): Prediction | undefined {
   const bundle = stringAt(resource.data, ...path) ?? ''
   const isCertificate = Buffer.from(bundle, 'base64').includes('-----END CERTIFICATE-----')
   const declares = `${nameOf(resource)} declares ${isCertificate ? 'a' : bundle ? 'a placeholder' : 'an empty'} caBundle`
-  const injector = injectorOf(resource)
+  const injector = selectionsOf(resource, cluster).find(({ paths }) => paths.some((own) => startsWith(path, own)))
   if (injector) {
-    const assumptions = isCertificate ? [`${injector.controller} injects another CA than the one in Git`] : []
+    const { controller, managers } = injector.row
+    const isAnother = isCertificate ? [`${controller} injects another CA than the one in Git`] : []
     return {
       stage: 'controller',
-      message: `${declares}, which ${injector.controller} replaces`,
-      assumptions,
-      managers: injector.managers,
+      message: `${declares}, which ${controller} replaces`,
+      assumptions: [...injector.assumptions, ...isAnother],
+      managers,
     }
   }
   if (isCertificate) return undefined

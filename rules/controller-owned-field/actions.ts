@@ -16,6 +16,8 @@ import {
   unknownValue,
   valueAt,
 } from '../../src/api.js'
+import { type Selection, roundTripOf } from '../../src/live/controllers.js'
+import type { Action as RowAction } from '../../src/repository/config/controller-row.js'
 
 /** What a row's action does to one declared field. */
 export interface Outcome {
@@ -24,7 +26,8 @@ export interface Outcome {
   /** Follows the controller's name: `sets it to "Fail"`. */
   verb: string
   /** The edit that declares what the controller would make of the field. */
-  agree?: Step
+  agree?: Step[]
+  assumptions?: string[]
 }
 
 interface Site {
@@ -51,7 +54,7 @@ const overwrites: Action = ({ row: { value }, resource, path, declared }) => {
       : isEmpty(declared ?? null)
         ? 'fills it'
         : 'overwrites it',
-    agree: isConstant(value) ? { action: 'set', place: placeIn(resource, ...path), value } : undefined,
+    agree: isConstant(value) ? [{ action: 'set', place: placeIn(resource, ...path), value }] : undefined,
   }
 }
 
@@ -68,13 +71,12 @@ const dropsZero: Action = (site) => {
     return isObject(value) ? Object.keys(value).every((key) => isDropped([...at, key])) : !value || isEmpty(value)
   }
   const isReported = isDropped(path) && !isDropped(path.slice(0, -1))
-  const outcome = isReported ? removes(site) : undefined
-  return (
-    outcome && {
-      ...outcome,
-      verb: `drops ${typeof declared === 'object' ? 'an empty value' : JSON.stringify(declared)} when it writes the object back`,
-    }
-  )
+  return isReported && declared !== null ? dropping(path, declared) : undefined
+}
+
+function dropping(path: Path, declared: Json | undefined): Omit<Outcome, 'path'> {
+  const value = typeof declared === 'object' ? 'an empty value' : JSON.stringify(declared)
+  return { fields: [{ path, live: undefined }], verb: `drops ${value} when it writes the object back` }
 }
 
 const appends: Action = (site) => {
@@ -93,7 +95,7 @@ const appends: Action = (site) => {
   return {
     fields: [{ path: [...path, items.length], live: value ?? unknownValue('added by the controller') }],
     verb: 'adds an item to it',
-    agree: isConstant(value) ? { action: 'append', place: placeIn(resource, ...path), value } : undefined,
+    agree: isConstant(value) ? [{ action: 'append', place: placeIn(resource, ...path), value }] : undefined,
   }
 }
 
@@ -104,21 +106,42 @@ const sorts: Action = (site) => {
   return outcome && { ...outcome, verb: 'sorts it' }
 }
 
-const ACTIONS: Record<NonNullable<ControllerRow['action']>, Action> = {
+const BY_FIELD: Partial<Record<RowAction, Action>> = {
   overwrites,
   sets: overwrites,
   fills: (site) => (isEmpty(site.declared ?? null) ? overwrites(site) : undefined),
+  defaults: (site) => (site.declared === undefined ? overwrites(site) : undefined),
   removes,
   'drops-zero': dropsZero,
   appends,
   sorts,
 }
 
-export function outcomesOf(cluster: Cluster, row: ControllerRow, resource: Resource, paths: Path[]): Outcome[] {
+export const ACTIONS = [...Object.keys(BY_FIELD), 'round-trips'] as RowAction[]
+
+/** What it respells is left to rewritten-value. */
+function writtenBack(resource: Resource, cluster: Cluster, selection: Selection): Outcome[] {
+  return roundTripOf(resource, cluster, selection).flatMap(({ kind, path, live, assumptions }): Outcome | [] => {
+    if (kind === 'zeros') return { ...dropping(path, valueAt(resource.data, ...path)), path, assumptions }
+    // Nearly every object gains a key in some map, and that matters only inside a list.
+    if (kind === 'spelling' || live === undefined || path.every((step) => typeof step === 'string')) return []
+    return {
+      path,
+      fields: [{ path, live }],
+      verb: 'adds it, empty, when it writes the object back',
+      agree: [{ action: 'set', place: placeIn(resource, ...path), value: live }],
+      assumptions,
+    }
+  })
+}
+
+export function outcomesOf(resource: Resource, cluster: Cluster, selection: Selection): Outcome[] {
+  const { row, paths } = selection
+  if (row.action === 'round-trips') return writtenBack(resource, cluster, selection)
   const selected = new Set(paths.map(toPointer))
   return paths.flatMap((path) => {
     const declared = valueAt(resource.data, ...path)
-    const outcome = ACTIONS[row.action ?? 'overwrites']({ cluster, row, resource, path, declared, selected })
+    const outcome = BY_FIELD[row.action ?? 'overwrites']?.({ cluster, row, resource, path, declared, selected })
     return outcome ? [{ ...outcome, path }] : []
   })
 }

@@ -7,52 +7,53 @@ import {
   type Rule,
   type Step,
   type Write,
+  groupBy,
   isEmpty,
-  matchesGlob,
-  memoized,
   nameOf,
-  oncePer,
   placeIn,
+  toPointer,
   separately,
   valueAt,
 } from '../../src/api.js'
-import { type Outcome, outcomesOf } from './actions.js'
+import { type Selection, noteOf, patternOf, selector } from '../../src/live/controllers.js'
+import { ACTIONS, type Outcome, outcomesOf } from './actions.js'
 import { finalizerWrites } from './finalizers.js'
-import { type Selection, patternOf, select } from './select.js'
-import { BUILT_IN_ROWS } from './table.js'
+import { PLATFORM_ROWS } from './platform-rows.js'
+
+const selectionsOf = selector(ACTIONS, PLATFORM_ROWS)
 
 export const controllerOwnedField: Rule = {
   id: 'controller-owned-field',
   summary: 'Git declares a field that a known controller rewrites.',
   severity: 'error',
-  predict: (resource, cluster) => [
-    ...rowsIn(cluster.config)(resource).flatMap((row) =>
-      separately(() => {
-        const selection = select(resource, cluster, row)
-        return selection ? writesFor(cluster, row, selection) : []
-      }),
-    ),
-    ...separately(() => finalizerWrites(resource, cluster)),
-  ],
+  predict: (resource, cluster) => [...writesTo(resource, cluster, false), ...finalizerWrites(resource, cluster)],
+  check: (resource, cluster) => writesTo(resource, cluster, true).map((write) => noteOf(resource, write)),
 }
 
-const rowsIn = oncePer(({ controllers }: Cluster['config']) => {
-  const byKind = new Map<string, ControllerRow[]>()
-  return ({ group, kind }: Resource) =>
-    memoized(byKind, `${group}/${kind}`, () =>
-      [...BUILT_IN_ROWS, ...controllers].filter(
-        (row) => matchesGlob(row.group ?? '', group) && matchesGlob(row.kind, kind),
-      ),
-    )
-})
+function writesTo(resource: Resource, cluster: Cluster, once: boolean): Write[] {
+  const claimed = new Set<string>()
+  return selectionsOf(resource, cluster, once).flatMap((selection) => {
+    const { operator, required } = selection.row
+    // Of an operator's rows, the first that changes a field speaks for it.
+    const isFirst = ({ path }: Outcome) => !operator || claimed.size < claimed.add(operator + toPointer(path)).size
+    // Fields that are left out, or that no edit of their own lines can cure, have one fix and so are one finding.
+    const byFinding = groupBy(outcomesOf(resource, cluster, selection).filter(isFirst), (outcome) => {
+      const isLeftOut = selection.row.action !== 'sets' && valueAt(resource.data, ...outcome.path) === undefined
+      return isLeftOut || (required && !outcome.agree)
+        ? `${String(isLeftOut)} ${outcome.assumptions?.join() ?? ''}`
+        : outcome
+    })
+    return [...byFinding.values()].map((outcomes) => toWrite(resource, selection, joined(outcomes)))
+  })
+}
 
-function writesFor(cluster: Cluster, row: ControllerRow, selection: Selection): Write[] {
-  const outcomes = outcomesOf(cluster, row, selection.resource, selection.paths)
-  const [first] = outcomes
-  // Fields that no edit of their own lines can cure have one fix between them, so they are one finding.
-  const isOne = first && row.required && outcomes.every(({ agree }) => !agree)
-  const merged = isOne ? [{ ...first, fields: outcomes.flatMap(({ fields }) => fields) }] : outcomes
-  return merged.map((outcome) => toWrite(row, selection, outcome))
+function joined(outcomes: [Outcome, ...Outcome[]]): Outcome {
+  const isAgreeable = outcomes.every(({ agree }) => agree)
+  return {
+    ...outcomes[0],
+    fields: outcomes.flatMap(({ fields }) => fields),
+    agree: isAgreeable ? outcomes.flatMap(({ agree = [] }) => agree) : undefined,
+  }
 }
 
 /** The key with as much of its way as tells a reader which is meant. */
@@ -63,10 +64,10 @@ function labelOf(path: Path): string {
   return keys.length > 2 ? keys.slice(-2).join('.') : keys.join('.')
 }
 
-function toWrite(row: ControllerRow, { resource, holder, assumption }: Selection, outcome: Outcome): Write {
+function toWrite(resource: Resource, { row, holder, assumptions }: Selection, outcome: Outcome): Write {
   const { path, fields, verb } = outcome
   const label = labelOf(path)
-  const isLost = row.action !== 'drops-zero' && row.action !== 'sorts' && !row.onAdmission
+  const isLost = !row.onAdmission && !['drops-zero', 'sorts', 'round-trips'].includes(row.action ?? '')
   const stance = valueAt(resource.data, ...path) === undefined ? 'leaves out' : 'declares'
   const reason = holder ? ` for ${nameOf(holder.resource)}` : ''
   return {
@@ -77,26 +78,27 @@ function toWrite(row: ControllerRow, { resource, holder, assumption }: Selection
     message: `${nameOf(resource)} ${stance} ${label}, but ${row.controller} ${verb}${reason}`,
     details: row.link ? [`see ${row.link}`] : [],
     cause: placeIn(resource, ...path),
-    commonCause: `${row.controller} ${label}`,
+    commonCause: `${row.controller} ${row.action === 'round-trips' ? `${resource.kind} ${stance}` : label}`,
     related: holder ? [{ message: `${nameOf(holder.resource)} names it here`, place: holder.place }] : [],
     evidence: holder ? [holder.resource] : [],
-    assumptions: [row.assumption ?? [], assumption ?? []].flat(),
+    assumptions: [...assumptions, ...(outcome.assumptions ?? [])],
+    silentWhenHidden: row.action === 'round-trips' && stance === 'leaves out',
     ...(isLost && { harmOnSync: `undoes what ${row.controller} wrote to ${label}` }),
     remedies: remediesOf(row, resource, outcome),
   }
 }
 
-function remediesOf(row: ControllerRow, resource: Selection['resource'], { path, agree }: Outcome): Remedy[] {
+function remediesOf(row: ControllerRow, resource: Resource, { path, agree }: Outcome): Remedy[] {
   const { offSwitch, consequence, advice } = row
   const subject = `${labelOf(path)} of ${nameOf(resource)}`
-  const edit = (description: string, step: Step): Remedy => ({
+  const edit = (description: string, ...steps: Step[]): Remedy => ({
     kind: 'source',
     description,
     consequence,
-    steps: [step],
+    steps,
   })
   const remedies: Remedy[] = []
-  if (agree) remedies.push(edit(`declare ${subject} as ${row.controller} writes it`, agree))
+  if (agree) remedies.push(edit(`declare ${subject} as ${row.controller} writes it`, ...agree))
   const holdsOwnItems = row.action === 'sorts' || row.action === 'appends'
   const declared = valueAt(resource.data, ...path)
   if (declared !== undefined && (isEmpty(declared) || !(row.required ?? holdsOwnItems))) {

@@ -1,14 +1,10 @@
-import satisfies from 'semver/functions/satisfies.js'
 import {
   type Cluster,
-  type Examined,
-  OPERATORS,
-  type Path,
   type Resource,
   type Rule,
-  type Statement,
   type Target,
   type Write,
+  type WrittenField,
   canonicalDuration,
   canonicalQuantity,
   examined,
@@ -16,17 +12,18 @@ import {
   hasStatusEndpoint,
   listOf,
   nameOf,
-  observed,
   oncePer,
   placeIn,
   separately,
   stringAt,
+  toPointer,
+  uniqueBy,
   unknownValue,
   valueAt,
 } from '../../src/api.js'
-import { REWRITERS, type Rewriter } from './rewriters.js'
+import { type Selection, noteOf, roundTripOf, selector } from '../../src/live/controllers.js'
 
-type Respelling = Statement & { row: Rewriter; path: Path; live: string }
+const selectionsOf = selector(['respells-duration', 'respells-quantity', 'round-trips'])
 
 const hasApplications = oncePer((targets: readonly Target[]) => targets.some(({ application }) => application))
 
@@ -38,23 +35,9 @@ export const rewrittenValue: Rule = {
     ...(mayBeDeployed(cluster)
       ? [...serverMetadata(resource), ...separately(() => declaredStatus(resource, cluster))]
       : []),
-    ...respellings(resource, cluster, (row) => row.how !== 'once').map(({ row, path, live, ...statement }): Write => ({
-      ...statement,
-      stage: row.how === 'webhook' ? 'admission' : 'controller',
-      fields: [{ path, live }],
-    })),
+    ...respellings(resource, cluster, false),
   ],
-  check: (resource, cluster) =>
-    respellings(resource, cluster, (row) => row.how === 'once').map(({ path, message, cause, remedies }) => ({
-      target: resource.target,
-      resource,
-      severity: 'note',
-      fields: [path],
-      message,
-      details: ['it does so once, when the object is new, and the next sync sets it back'],
-      cause,
-      remedies,
-    })),
+  check: (resource, cluster) => respellings(resource, cluster, true).map((write) => noteOf(resource, write)),
 }
 
 /** The API server takes no status from a manifest, which matters only where Argo CD compares it. */
@@ -104,40 +87,40 @@ function mayBeDeployed({ targets, allTargets }: Cluster): boolean {
   return hasApplications(targets) || !hasApplications(allTargets)
 }
 
-function respellings(resource: Resource, cluster: Cluster, isWanted: (row: Rewriter) => boolean): Respelling[] {
-  const { group, kind, role } = resource
-  const row = REWRITERS.find((one) => one.group === group && one.kinds.includes(kind) && isWanted(one))
-  const seen = row && role === 'compared' ? examined(resource, cluster) : undefined
-  if (!row || !seen) return []
-  const release = cluster.schemas.release(row.operator)?.version
-  if (row.releases && (release ? !satisfies(release, row.releases) : row.how === 'once')) return []
-  const setting = row.releases && !release ? `; set assume.operators.${row.operator}` : ''
-  return respeltBy(row, seen).map((result) => ({ ...result, assumptions: [row.assumption + setting] }))
+function respellings(resource: Resource, cluster: Cluster, once: boolean): Write[] {
+  const writes = selectionsOf(resource, cluster, once).flatMap((selection) => {
+    const { row } = selection
+    return spellingsOf(resource, cluster, selection).flatMap(({ path, live, assumptions = [] }): Write[] => {
+      const written = valueAt(resource.data, ...path)
+      if (live === undefined || live === written) return []
+      const [cause, name] = [placeIn(resource, ...path), fieldName(path)]
+      const description = `write ${name} as ${JSON.stringify(live)}`
+      return [
+        {
+          stage: row.onAdmission ? 'admission' : 'controller',
+          fields: [{ path, live }],
+          managers: row.managers,
+          message: `${nameOf(resource)} declares ${name}: ${JSON.stringify(written)}, which ${row.controller} respells as ${JSON.stringify(live)}`,
+          details: row.link ? [`see ${row.link}`] : [],
+          cause,
+          commonCause: row.controller,
+          assumptions: [...selection.assumptions, ...assumptions],
+          remedies: [{ kind: 'source', description, steps: [{ action: 'set', place: cause, value: live }] }],
+        },
+      ]
+    })
+  })
+  return uniqueBy(writes, ({ fields }) => toPointer(fields[0]?.path ?? []))
 }
 
-function respeltBy(row: Rewriter, seen: Examined): Respelling[] {
-  const { resource } = seen
-  const quantities = row.quantities ? observed(seen, (survey) => survey.quantities) : []
-  const values = [
-    ...quantities.map(({ path, value }) => ({ path, live: canonicalQuantity(value) })),
-    ...(row.durations ?? []).map((path) => ({ path, live: canonicalDuration(valueAt(resource.data, ...path)) })),
-  ]
-  const operator = OPERATORS.find(({ id }) => id === row.operator)?.name ?? row.operator
-  return values.flatMap(({ path, live }): Respelling[] => {
-    const written = valueAt(resource.data, ...path)
-    if (live === undefined || live === written) return []
-    const [cause, name] = [placeIn(resource, ...path), fieldName(path)]
-    const description = `write ${name} as ${JSON.stringify(live)}`
-    return [
-      {
-        row,
-        path,
-        live,
-        message: `${nameOf(resource)} declares ${name}: ${JSON.stringify(written)}, which ${operator} respells as ${JSON.stringify(live)}`,
-        cause,
-        commonCause: operator,
-        remedies: [{ kind: 'source', description, steps: [{ action: 'set', place: cause, value: live }] }],
-      },
-    ]
-  })
+function spellingsOf(
+  resource: Resource,
+  cluster: Cluster,
+  selection: Selection,
+): (WrittenField & { assumptions?: string[] })[] {
+  const { row, paths } = selection
+  if (row.action === 'round-trips')
+    return roundTripOf(resource, cluster, selection).filter(({ kind }) => kind === 'spelling')
+  const canonical = row.action === 'respells-duration' ? canonicalDuration : canonicalQuantity
+  return paths.map((path) => ({ path, live: canonical(valueAt(resource.data, ...path)) }))
 }

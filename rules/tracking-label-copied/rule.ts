@@ -1,203 +1,103 @@
 import {
   type ArgoSettings,
   type Cluster,
-  type Json,
+  type ControllerRow,
   type Problem,
   type Remedy,
   type Resource,
   type Rule,
-  annotationOf,
   below,
-  expandPattern,
-  listAt,
+  matchesGlob,
   nameOf,
-  objectAt,
   placeIn,
   roleOf,
   stringAt,
-  uniqueBy,
-  valueAt,
 } from '../../src/api.js'
+import { type Selection, patternOf, selector } from '../../src/live/controllers.js'
+import { operatorWithId } from '../../src/live/schemas/operators.js'
 
-/** An operator that copies an object's labels to children that have no owner reference. */
-interface Copier {
-  operator: string
-  child: { group: string; kind: string }
-  /** The children in words, and what pruning them costs. */
-  children: string
-  loss: string
-  /** The objects whose label it copies as they are set up. */
-  parents(cluster: Cluster, label: string): readonly Resource[]
-  /** How to stop it in the operator's own terms. */
-  advice: string
-}
-
-const CLAIM = { group: '', kind: 'PersistentVolumeClaim' }
-
-/** Somewhere in the template, the children are annotated so that Argo CD passes over them. */
-const isPassedOver = (template: Json | undefined) => JSON.stringify(template ?? '').includes('IgnoreExtraneous')
-
-/** An operator's exclusion list, in chart values or a Deployment, is taken to cover the label if it is set at all. */
-function isConfigured(cluster: Cluster, chart: string, setting: RegExp): boolean {
-  const values = cluster.charts(chart).flatMap((use) => use.chart.values)
-  const operators = cluster.ofKind('apps', 'Deployment').filter(({ name }) => name.includes(chart.split('-')[0] ?? ''))
-  return [...values, ...operators].some(({ data }) => setting.test(JSON.stringify(data)))
-}
-
-function strimziParents(cluster: Cluster, label: string): Resource[] {
-  // Its default exclusion pattern covers these labels.
-  if (label.startsWith('app.kubernetes.io/')) return []
-  const holders = ['Kafka', 'KafkaNodePool'].flatMap((kind) => cluster.ofKind('kafka.strimzi.io', kind))
-  const keepsClaims = (part: Json | undefined) =>
-    [valueAt(part, 'storage'), ...listAt(part, 'storage', 'volumes')].some(
-      (volume) => stringAt(volume, 'type') === 'persistent-claim' && valueAt(volume, 'deleteClaim') !== true,
-    ) && !isPassedOver(valueAt(part, 'template', 'persistentVolumeClaim'))
-  const parents = holders.filter(({ data }) => [data.spec, ...Object.values(objectAt(data, 'spec'))].some(keepsClaims))
-  const setting = /"labelsExclusionPattern":"[^"]|STRIMZI_LABELS_EXCLUSION_PATTERN/
-  return parents.length > 0 && isConfigured(cluster, 'strimzi-kafka-operator', setting) ? [] : parents
-}
-
-function crossplaneClaims(cluster: Cluster): Resource[] {
-  return cluster
-    .ofKind('apiextensions.crossplane.io', 'CompositeResourceDefinition')
-    .flatMap(({ data }) =>
-      cluster.ofKind(stringAt(data, 'spec', 'group') ?? '', stringAt(data, 'spec', 'claimNames', 'kind') ?? '-'),
-    )
-}
-
-function labelledWorkloads(cluster: Cluster, label: string): Resource[] {
-  if (cluster.charts('cilium').length === 0) return []
-  const workloads = ['Deployment', 'StatefulSet', 'DaemonSet']
-    .flatMap((kind) => cluster.ofKind('apps', kind))
-    .filter(({ data, target }) => stringAt(data, 'spec', 'template', 'metadata', 'labels', label) === target.name)
-  return uniqueBy(workloads, ({ target }) => target)
-}
-
-const COPIERS: Copier[] = [
-  {
-    // https://github.com/velero-io/velero/issues/2975
-    operator: 'Velero',
-    child: { group: 'velero.io', kind: 'Backup' },
-    children: 'its Backups',
-    loss: 'the record of each backup',
-    parents: (cluster) =>
-      cluster
-        .ofKind('velero.io', 'Schedule')
-        .filter(({ data }) => expandPattern(data, ['spec', 'template', 'metadata', 'labels', '*']).length === 0)
-        .filter(({ data }) => valueAt(data, 'spec', 'useOwnerReferencesInBackup') !== true)
-        .filter(({ data }) => !isPassedOver(valueAt(data, 'metadata', 'annotations'))),
-    advice: 'give the Schedule spec.template.metadata.labels, which Backups then get in place of its own',
-  },
-  {
-    // https://github.com/strimzi/strimzi-kafka-operator/issues/4394
-    operator: 'Strimzi',
-    child: CLAIM,
-    children: 'its volume claims',
-    loss: "the brokers' data",
-    parents: strimziParents,
-    advice: "add the label to the operator's labelsExclusionPattern",
-  },
-  {
-    // https://github.com/Altinity/clickhouse-operator/issues/487
-    operator: 'the ClickHouse operator',
-    child: CLAIM,
-    children: 'its volume claims',
-    loss: "the database's data",
-    parents: (cluster) =>
-      cluster
-        .ofKind('clickhouse.altinity.com', 'ClickHouseInstallation')
-        .filter(({ data }) => listAt(data, 'spec', 'templates', 'volumeClaimTemplates').length > 0)
-        .filter(({ data }) => !isPassedOver(data)),
-    advice: "add the label to label.exclude in the operator's configuration",
-  },
-  {
-    // https://docs.crossplane.io/latest/guides/crossplane-with-argo-cd/
-    operator: 'Crossplane',
-    child: { group: '', kind: '' },
-    children: 'its composite resource',
-    loss: 'the infrastructure behind it',
-    parents: (cluster, label) => (/(?:kubernetes|k8s)\.io\//.test(label) ? [] : crossplaneClaims(cluster)),
-    advice: 'use a tracking label under kubernetes.io, which Crossplane does not pass on',
-  },
-  {
-    // https://github.com/external-secrets/external-secrets/blob/main/pkg/controllers/externalsecret/externalsecret_controller_template.go
-    operator: 'External Secrets',
-    child: { group: '', kind: 'Secret' },
-    children: 'its Secret',
-    loss: 'the Secret until the next refresh',
-    parents: (cluster) =>
-      cluster.ofKind('external-secrets.io', 'ExternalSecret').filter(({ data, name, namespace }) => {
-        const { creationPolicy, template } = objectAt(data, 'spec', 'target')
-        const inGit = cluster.named('', 'Secret', namespace, stringAt(data, 'spec', 'target', 'name') ?? name)
-        const isUnowned =
-          creationPolicy === 'Orphan' || creationPolicy === 'Merge' || creationPolicy === 'CreateOrMerge'
-        return isUnowned && !template && inGit.length === 0 && !isPassedOver(valueAt(data, 'metadata', 'annotations'))
-      }),
-    advice: 'give it a target.template, so that its own labels are not copied',
-  },
-  {
-    // https://github.com/mittwald/kubernetes-replicator
-    operator: 'kubernetes-replicator',
-    child: { group: '', kind: 'Secret' },
-    children: 'its copies in other namespaces',
-    loss: 'the copies',
-    parents: (cluster) =>
-      [...cluster.ofKind('', 'Secret'), ...cluster.ofKind('', 'ConfigMap')].filter((source) => {
-        const option = (key: string) => annotationOf(source, `replicator.v1.mittwald.de/${key}`)
-        return (option('replicate-to') ?? option('replicate-to-matching')) && option('strip-labels') !== 'true'
-      }),
-    advice: 'annotate it with replicator.v1.mittwald.de/strip-labels: "true"',
-  },
-  {
-    // https://github.com/argoproj/argo-cd/issues/10456
-    operator: 'Cilium',
-    child: { group: 'cilium.io', kind: 'CiliumIdentity' },
-    children: 'the CiliumIdentity of its pods',
-    loss: "the pods' network identity",
-    parents: labelledWorkloads,
-    advice: 'add CiliumIdentity to resource.exclusions in argocd-cm',
-  },
-]
+type Children = NonNullable<ControllerRow['children']>
 
 const METHOD_KEY = 'application.resourceTrackingMethod'
+
+const selectionsOf = selector(['copies-labels'])
 
 export const trackingLabelCopied: Rule = {
   id: 'tracking-label-copied',
   summary: "An operator copies Argo CD's tracking label to objects that Argo CD then wants to prune.",
   severity: 'warning',
-  inspect(cluster) {
-    const { trackingMethod, instanceLabelKey } = cluster.instance.settings
-    if (trackingMethod !== 'label') return []
-    return COPIERS.flatMap((copier) =>
-      copier
-        .parents(cluster, instanceLabelKey)
-        .filter((parent) => parent.role === 'compared' && isWatched(copier.child, parent))
-        .map((parent) => describe(cluster, copier, parent)),
-    )
+  check(parent, cluster) {
+    if (!cluster.instance.settings.tracking.ask((method) => method === 'label')) return []
+    const problems = selectionsOf(parent, cluster).flatMap((selection) => {
+      const { children, operator } = selection.row
+      const isCopied = children && carriesLabel(parent, cluster, children) && !isLeftOut(cluster, children, operator)
+      return isCopied && isSeenAsExtra(parent, cluster, children) ? describe(cluster, parent, selection, children) : []
+    })
+    return problems.slice(0, 1)
   },
 }
 
-function isWatched(child: Copier['child'], parent: Resource): boolean {
-  return roleOf({ ...parent, ...child }, parent.target) !== 'excluded'
+/** Argo CD labels only the object itself. Where the source puts the label elsewhere, one object stands for all. */
+function carriesLabel(parent: Resource, cluster: Cluster, { labelsAt }: Children): boolean {
+  if (!labelsAt) return true
+  const path = [...patternOf(labelsAt), cluster.instance.settings.instanceLabelKey]
+  const carries = ({ data, role }: Resource) => role === 'compared' && stringAt(data, ...path) === parent.target.name
+  const carriers = carries(parent) ? cluster.resourcesOf(parent.target).filter(carries) : []
+  return carriers.toSorted((left, right) => rankOf(left) - rankOf(right))[0] === parent
 }
 
-function describe({ instance: { settings } }: Cluster, copier: Copier, parent: Resource): Problem {
-  const { operator, children, loss, advice } = copier
+const rankOf = ({ kind }: Resource) => ['Deployment', 'StatefulSet', 'DaemonSet'].indexOf(kind)
+
+/** An operator's own list of exclusions, in chart values or a Deployment, is taken to cover the label if it is set. */
+function isLeftOut(cluster: Cluster, { exceptLabels = [], unlessSet = [] }: Children, operator = ''): boolean {
+  if (exceptLabels.some((glob) => matchesGlob(glob, cluster.instance.settings.instanceLabelKey))) return true
+  if (unlessSet.length === 0) return false
+  const charts = (operatorWithId(operator)?.charts ?? []).flatMap(({ name }) => cluster.charts(name))
+  const deployments = cluster.ofKind('apps', 'Deployment').filter(({ name }) => name.includes(operator))
+  return [...charts.flatMap(({ chart }) => chart.values), ...deployments].some(({ data }) => {
+    const text = JSON.stringify(data)
+    return unlessSet.some((setting) => text.includes(`"${setting}"`) && !text.includes(`"${setting}":""`))
+  })
+}
+
+function isSeenAsExtra(
+  parent: Resource,
+  cluster: Cluster,
+  { group = '', kind = '', nameFields = [] }: Children,
+): boolean {
+  const name = nameFields.map((pointer) => stringAt(parent.data, ...patternOf(pointer))).find(Boolean)
+  if (name && cluster.named(group, kind, parent.namespace, name).length > 0) return false
+  // Somewhere in the object or its templates, the children are annotated so that Argo CD passes over them.
+  if (JSON.stringify(parent.data).includes('IgnoreExtraneous')) return false
+  return roleOf({ ...parent, group, kind }, parent.target) !== 'excluded'
+}
+
+function describe(
+  { instance: { settings } }: Cluster,
+  parent: Resource,
+  selection: Selection,
+  { description, loss }: Children,
+): Problem {
+  const { controller: operator, advice, link } = selection.row
   const method = settings.config.get(METHOD_KEY)?.place
   const prunes = parent.target.application?.automated?.prune
   return {
     target: parent.target,
     resource: parent,
     severity: 'warning',
-    message: `${operator} copies the tracking label of ${nameOf(parent)} to ${children}, which Argo CD then takes as left over`,
+    message: `${operator} copies the tracking label of ${nameOf(parent)} to ${description}, which Argo CD then takes as left over`,
     details: [
       `the Application stays OutOfSync, and ${prunes ? 'automated pruning' : 'a sync that prunes'} deletes ${loss}`,
+      ...(link ? [`see ${link}`] : []),
     ],
     cause: placeIn(parent, 'kind'),
     commonCause: operator,
     related: method ? [{ message: 'Argo CD tracks by label', place: method }] : [],
-    assumptions: [`nothing outside this repository tells ${operator} to leave ${settings.instanceLabelKey} out`],
-    remedies: [{ kind: 'source', description: advice }, annotationTracking(settings)],
+    assumptions: [
+      ...selection.assumptions,
+      `nothing outside this repository tells ${operator} to leave ${settings.instanceLabelKey} out`,
+    ],
+    remedies: [...(advice ? [{ kind: 'source' as const, description: advice }] : []), annotationTracking(settings)],
   }
 }
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
-import { brotliCompressSync } from 'node:zlib'
+import { brotliCompressSync, constants } from 'node:zlib'
 import type { Schema } from '../../src/live/schemas/schema.js'
-import { type Catalogue, type StoredSchema, TABLES_FOLDER } from '../../src/live/schemas/table.js'
+import { type Catalogue, type StoredSchema, tableFile } from '../../src/live/schemas/table.js'
 
 export interface ServedKind {
   group: string
@@ -9,6 +9,11 @@ export interface ServedKind {
   clusterScoped: boolean
   /** What `store` gave for each served version. */
   versions: Record<string, number>
+}
+
+function writeCompressed(file: string, content: unknown): void {
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 9 }
+  fs.writeFileSync(file, brotliCompressSync(JSON.stringify(content), { params }))
 }
 
 /** Collects releases, oldest first, and writes them in the form that src/live/schemas/table.ts reads. */
@@ -58,8 +63,8 @@ export class TableWriter {
 
   write(id: string, rest: Omit<Catalogue, 'releases' | 'kinds'>): void {
     const catalogue: Catalogue = { releases: this.#releases, kinds: this.#kinds, ...rest }
-    for (const [name, content] of Object.entries({ releases: catalogue, schemas: this.#stored }))
-      fs.writeFileSync(`${TABLES_FOLDER}/${id}.${name}.json.br`, brotliCompressSync(JSON.stringify(content)))
+    writeCompressed(tableFile(id, 'releases'), catalogue)
+    writeCompressed(tableFile(id, 'schemas'), this.#stored)
     console.log(`${id}: ${this.#releases.length} releases, ${this.#releases[0]} to ${this.#releases.at(-1)}`)
   }
 }

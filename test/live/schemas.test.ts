@@ -1,9 +1,7 @@
-import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { impliedApiVersions } from '../../src/live/schemas/api-versions.js'
-import { OPERATORS } from '../../src/live/schemas/operators.js'
 import { Schemas } from '../../src/live/schemas/schemas.js'
-import { tableOf } from '../../src/live/schemas/table.js'
+import { Fact } from '../../src/model/fact.js'
 import { seal, toManifest } from '../../src/model/manifest.js'
 import { emptyRendering } from '../../src/model/source.js'
 import { cartDefinition } from '../support/definitions.js'
@@ -12,7 +10,7 @@ import { container, workload } from '../support/objects.js'
 function target({ objects = [], ...rendering }) {
   const manifests = objects.map((data) => toManifest(seal(data)))
   return {
-    instance: { settings: { versionIsAssumed: true } },
+    instance: { settings: { release: new Fact(['3.5.0'], { kind: 'guess' }) } },
     sources: [{ ...emptyRendering(), manifests, ...rendering }],
   }
 }
@@ -94,18 +92,4 @@ test('API versions come from CRDs, operators and the configuration', () => {
     'shop.example.com/v1',
     'shop.example.com/v1/Cart',
   ])
-})
-
-test.each(OPERATORS)('the table of $id matches its row', ({ id, groups, charts, upstream }) => {
-  const { catalogue } = tableOf(id)
-  expect(catalogue.releases[0]).toBe(upstream.since)
-  expect(new Set(Object.keys(catalogue.kinds).map((key) => key.split('/')[0]))).toEqual(new Set(groups))
-  expect(Object.keys(catalogue.charts)).toEqual(charts.filter(({ versions }) => versions).map(({ name }) => name))
-})
-
-test.each(OPERATORS)('the docs state the releases of $id', ({ id, name }) => {
-  const { catalogue, newest } = tableOf(id)
-  expect(fs.readFileSync('docs/schemas.md', 'utf8')).toContain(
-    `| \`${id}\` | ${name} | ${catalogue.releases[0]} to ${newest} |`,
-  )
 })

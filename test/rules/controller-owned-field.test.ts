@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { BUILT_IN_ROWS } from '../../rules/controller-owned-field/table.js'
+import { PLATFORM_ROWS } from '../../rules/controller-owned-field/platform-rows.js'
+import { packedWrites } from '../../src/live/schemas/operators.js'
 import { controllerRow } from '../../src/repository/config/controller-row.js'
 import { verdicts } from '../support/findings.js'
 import { lintObjects } from '../support/lint.js'
@@ -22,7 +23,7 @@ const webhooks = (name, hook, metadata = {}) =>
 const HOOKS = 'ValidatingWebhookConfiguration/hooks'
 
 test("every built-in row has the users' form and a source", () => {
-  for (const row of BUILT_IN_ROWS) expect(controllerRow.parse(row).link).toMatch(/^https:/)
+  for (const row of [...PLATFORM_ROWS, ...packedWrites()]) expect(controllerRow.parse(row).link).toMatch(/^https:/)
 })
 
 const split = [90, 10].map((weight, index) => ({ destination: { host: `web-${index}` }, weight }))

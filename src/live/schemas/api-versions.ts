@@ -1,7 +1,7 @@
 import type { Target } from '../../model/target.js'
 import type { Assumptions } from '../../repository/config/config.js'
 import { compareText, unique } from '../../system/collections.js'
-import { installedBy } from './installed.js'
+import { definedKey, installedBy } from './installed.js'
 import { OPERATORS, type Operator } from './operators.js'
 import { installedReleases } from './releases.js'
 import { servedVersions } from './schema.js'
@@ -14,10 +14,15 @@ import { tableOf } from './table.js'
 export function impliedApiVersions(targets: readonly Target[], assumed: Assumptions): string[] {
   const installed = targets.map(installedBy)
   const mentioned = new Set(installed.flatMap(({ mentions }) => mentions.map(({ operator }) => operator)))
+  const named = OPERATORS.filter(
+    (operator) => operator.groups.length > 0 && (mentioned.has(operator) || assumed.operators?.[operator.id]),
+  )
   const versionsByKind = new Map([
-    ...OPERATORS.filter((operator) => mentioned.has(operator) || assumed.operators?.[operator.id]).flatMap((operator) =>
-      tabledVersions(operator, targets, assumed),
-    ),
+    ...named.flatMap((operator) => tabledVersions(operator, targets, assumed)),
+    ...(assumed.definitions ?? []).map((data): [string, string[]] => [
+      definedKey(data),
+      [...servedVersions(data).keys()],
+    ]),
     ...installed
       .flatMap(({ definitions }) => [...definitions])
       .map(([key, { manifest }]): [string, string[]] => [key, [...servedVersions(manifest.data).keys()]]),

@@ -1,12 +1,13 @@
 import compare from 'semver/functions/compare.js'
-import { type Path, isObject, valueAt } from '../../model/json.js'
+import type { Fact } from '../../model/fact.js'
+import { type Json, type Path, isObject, valueAt } from '../../model/json.js'
 import type { Manifest } from '../../model/manifest.js'
 import type { Target } from '../../model/target.js'
 import { groupBy, memoized, unique } from '../../system/collections.js'
 import type { Definition } from './installed.js'
 import type { Operator } from './operators.js'
-import type { Release } from './releases.js'
-import { type Schema, readOpenApi, schemaAt, servedVersions } from './schema.js'
+import { type Release, placeInTable } from './releases.js'
+import { type Schema, readBoundedOpenApi, schemaAt, servedVersions } from './schema.js'
 import { KUBERNETES, type Table, tableOf } from './table.js'
 
 export type KindVersion = Pick<Manifest, 'group' | 'version' | 'kind'>
@@ -46,17 +47,16 @@ export interface KindFacts {
 
 const schemasByDefinition = new WeakMap<object, Schema>()
 
-export function definedFacts({ version }: KindVersion, definitions: Definition[], isHint: boolean): KindFacts {
-  const versions = definitions.map(({ manifest }) => servedVersions(manifest.data))
+/** From the content of CRDs, which the cluster certainly holds. */
+export function configuredFacts({ version }: KindVersion, definitions: Json[]): KindFacts {
+  const versions = definitions.map(servedVersions)
   const schemas = versions.flatMap((served) => {
     const node = served.get(version)
     if (node === undefined) return []
     return isObject(node)
-      ? memoized(schemasByDefinition, node, () => readOpenApi(node))
+      ? memoized(schemasByDefinition, node, () => readBoundedOpenApi(node))
       : { keepsUnknown: true as const }
   })
-  const [first] = definitions
-  const isLoose = definitions.some(({ manifest }) => valueAt(manifest.data, 'spec', 'preserveUnknownFields') === true)
   return {
     builtIn: false,
     source: 'its CRD',
@@ -64,32 +64,60 @@ export function definedFacts({ version }: KindVersion, definitions: Definition[]
     served: unique(versions.flatMap((served) => [...served.keys()])),
     isEvidenced: true,
     isSettled: true,
+    assumption: () => 'the cluster holds the first of the CRDs that the crds key gives for this kind',
+    isDoubtful: definitions.some((data) => valueAt(data, 'spec', 'preserveUnknownFields') === true),
+  }
+}
+
+/** From CRDs that targets render. */
+export function definedFacts(wanted: KindVersion, definitions: Definition[], isHint: boolean): KindFacts {
+  const facts = configuredFacts(
+    wanted,
+    definitions.map(({ manifest }) => manifest.data),
+  )
+  const [first] = definitions
+  const isGuessed = definitions.some(({ manifest, target }) => manifest.provisional ?? target.guess)
+  return {
+    ...facts,
     assumption: () => `the cluster holds the CRD as ${first?.target.name ?? ''} renders it`,
-    isDoubtful: isHint || isLoose || definitions.some(({ manifest, target }) => manifest.provisional ?? target.guess),
+    isDoubtful: isHint || isGuessed || facts.isDoubtful,
     definition: first?.manifest,
   }
 }
 
-export function builtInFacts(wanted: KindVersion, release: Release): KindFacts | undefined {
+export function builtInFacts(wanted: KindVersion, kubernetes: Fact<string>): KindFacts | undefined {
   const { group, version, kind } = wanted
   const table = tableOf(KUBERNETES)
-  const schema = table.schema(group, kind, version, release.tabled)
+  // Patch releases add no fields.
+  const releases = kubernetes.allowed.flatMap((full) => placeInTable(table, minorOf(full)) ?? [])
   const retiredIn = table.catalogue.retired?.[`${group}/${version}/${kind}`]
-  const isRetired = retiredIn !== undefined && compare(retiredIn, release.version) <= 0
+  const serving = releases.filter((release) => retiredIn === undefined || compare(release.version, retiredIn) < 0)
+  const schemaIn = (tabled: string) => table.schema(group, kind, version, tabled)
+  const [likeliest] = releases
+  const isRetired = serving[0] !== likeliest
   // Alpha and beta versions can be switched on, so one that our servers lacked is not known to be missing.
-  if (!schema && !isRetired) return undefined
-  const nameOf = (full: string) => `Kubernetes ${full.replace(/\.\d+$/, '')}`
+  if (!likeliest || (!isRetired && !schemaIn(likeliest.tabled))) return undefined
+  const nameOf = (full: string) => `Kubernetes ${minorOf(full)}`
   return {
     builtIn: true,
-    source: nameOf(release.version),
-    candidates: schema && !isRetired ? [{ schema, releases: [release.tabled] }] : [],
-    served: table.servedVersions(group, kind, release.tabled).filter((other) => other !== version),
+    source: nameOf(likeliest.version),
+    candidates: isRetired ? [] : candidatesAmong(unique(serving.map(({ tabled }) => tabled)), schemaIn),
+    served: table.servedVersions(group, kind, likeliest.tabled).filter((other) => other !== version),
     isEvidenced: true,
-    isSettled: !release.beyond,
-    assumption: () => unchangedSince(nameOf(table.newest)),
-    addedIn: (path) => laterReleasesWith(table, wanted, release.tabled, path).map(nameOf)[0],
-    mayBeNewer: release.beyond === 'newer',
+    isSettled: !likeliest.beyond,
+    assumption: () =>
+      (likeliest.beyond === 'newer' && !isRetired ? undefined : kubernetes.assumption) ??
+      unchangedSince(nameOf(table.newest)),
+    addedIn: (path) => laterReleasesWith(table, wanted, likeliest.tabled, path).map(nameOf)[0],
+    isDoubtful: isRetired && serving.length > 0,
+    mayBeNewer: likeliest.beyond === 'newer',
   }
+}
+
+const minorOf = (version: string) => /\d+\.\d+/.exec(version)?.[0] ?? ''
+
+function candidatesAmong(releases: string[], schemaIn: (release: string) => Schema | undefined): Candidate[] {
+  return [...groupBy(releases, schemaIn)].flatMap(([schema, having]) => (schema ? { schema, releases: having } : []))
 }
 
 /** `installed` is what the cluster certainly runs, and `hinted` what the rest of the repository suggests. */
@@ -110,11 +138,11 @@ export function operatorFacts(
   const mayBeNewer = named.some(({ beyond }) => beyond === 'newer')
   const isSettled = installed.length > 0 && installed.every(({ beyond }) => !beyond)
   // What held for two years probably holds in a release past the table too. Anything else may have changed.
-  const recent = isSettled || !isServed ? [] : table.catalogue.recent.toReversed()
+  const recent = isSettled || !isServed ? [] : table.recentWith(group, kind).toReversed()
   const releases = unique([...named.map(({ tabled }) => tabled), ...recent])
-  const candidates = [...groupBy(releases, schemaIn)].flatMap(([schema, having]) =>
-    schema ? { schema, releases: having } : [],
-  )
+  const candidates = candidatesAmong(releases, schemaIn)
+  // Schemas that are not the cluster's own say nothing of which versions it serves.
+  if (operator.doubt && candidates.length === 0) return undefined
   const nameOf = (release = table.newest) => `${operator.name} ${release}`
   return {
     builtIn: false,
@@ -124,14 +152,20 @@ export function operatorFacts(
     isEvidenced: likeliest !== undefined && schemaIn(likeliest.tabled) !== undefined,
     isSettled,
     assumption: (candidate) =>
-      installed[0]?.beyond === 'newer'
+      operator.doubt ??
+      (installed[0]?.beyond === 'newer'
         ? unchangedSince(nameOf())
-        : `the cluster runs ${nameOf(candidate?.releases[0] ?? releases[0])} or a release like it; set assume.operators.${operator.id}`,
+        : releaseAssumption(operator, candidate?.releases[0] ?? releases[0] ?? table.newest)),
     addedIn: (path) => laterReleasesWith(table, wanted, releases[0] ?? '', path).map(nameOf)[0],
-    isDoubtful: installed.some(({ beyond, target }) => beyond === 'older' || target?.guess),
+    isDoubtful:
+      operator.doubt !== undefined || installed.some(({ beyond, target }) => beyond === 'older' || target?.guess),
     mayBeNewer,
     installer: installed[0]?.target,
   }
+}
+
+export function releaseAssumption({ id, name }: Operator, release: string): string {
+  return `the cluster runs ${name} ${release} or a release like it; set assume.operators.${id}`
 }
 
 function unchangedSince(release: string): string {

@@ -41,8 +41,8 @@ export function installedReleases(operator: Operator, targets: readonly Target[]
     if (releases.length > 0) return releases
   }
   const settings = operator.id === 'argo-cd' ? targets[0]?.instance.settings : undefined
-  const own = settings && !settings.versionIsAssumed ? placeInTable(table, settings.version) : undefined
-  return own ? [own] : []
+  const shown = settings && settings.release.source.kind !== 'guess' ? settings.release.allowed : []
+  return shown.flatMap((version) => placeInTable(table, version) ?? [])
 }
 
 /** Newest first. */
@@ -64,19 +64,24 @@ function releaseOf(mention: Mention): Release[] {
   return memoized(byMention, mention, () => {
     const { operator, chart, place, target } = mention
     const table = tableOf(operator.id)
-    const release = chart ? releaseOfChart(table, mention) : placeInTable(table, mention.version)
+    const release = chart ? releaseOfChart(table, mention) : placeInTable(table, mention.version ?? '')
     const retiredSwitch = operator.servesRetiredWith
     const servesRetired = retiredSwitch && chart?.values.some(({ data }) => valueAt(data, ...retiredSwitch) === true)
     return release ? [{ ...release, place, target, servesRetired }] : []
   })
 }
 
-function releaseOfChart(table: Table, { chart, version: wanted, weight }: Mention): Release | undefined {
+function releaseOfChart(
+  table: Table,
+  { operator, chart, version: wanted = '*', weight }: Mention,
+): Release | undefined {
   const { charts, releases } = table.catalogue
   const mapping = charts[chart?.name ?? '']
   const isExact = /^v?\d+\.\d+\.\d+([-+].*)?$/.test(wanted)
-  if (chart?.appVersion && (mapping ?? weight === 'namesake')) return placeInTable(table, chart.appVersion)
-  if (!mapping && isExact && weight !== 'namesake') return placeInTable(table, wanted)
+  const isSame = operator.charts?.some(({ name, sameVersion }) => name === chart?.name && sameVersion)
+  if (chart?.appVersion && (!isSame || weight === 'namesake')) return placeInTable(table, chart.appVersion)
+  if (!isSame && !mapping) return undefined
+  if (isSame && isExact && weight !== 'namesake') return placeInTable(table, wanted)
 
   const versions = mapping ? Object.keys(mapping) : releases
   const newest = versions.at(-1) ?? ''

@@ -1,12 +1,22 @@
 import type { Place } from '../../model/document.js'
-import { type Path, stringAt } from '../../model/json.js'
+import { Fact, type FactSource } from '../../model/fact.js'
+import { type JsonObject, type Path, stringAt } from '../../model/json.js'
 import type { Target } from '../../model/target.js'
+import { ASSUMED_KUBERNETES } from '../../model/version.js'
 import type { Assumptions } from '../../repository/config/config.js'
-import { groupBy, memoized, oncePer } from '../../system/collections.js'
-import { type Definition, installedBy } from './installed.js'
-import { type KindFacts, type KindVersion, builtInFacts, definedFacts, operatorFacts } from './kind-facts.js'
-import { OPERATORS, type Operator, operatorOf } from './operators.js'
-import { type Release, installedReleases, mentionedReleases, placeInTable } from './releases.js'
+import { groupBy, memoized, oncePer, unique } from '../../system/collections.js'
+import { type Definition, definedKey, installedBy } from './installed.js'
+import {
+  type KindFacts,
+  type KindVersion,
+  builtInFacts,
+  configuredFacts,
+  definedFacts,
+  operatorFacts,
+  releaseAssumption,
+} from './kind-facts.js'
+import { type Operator, operatorOf, operatorWithId } from './operators.js'
+import { type Release, installedReleases, mentionedReleases } from './releases.js'
 import { schemaAt } from './schema.js'
 import { KUBERNETES, tableOf } from './table.js'
 
@@ -17,6 +27,8 @@ interface Evidence {
   assumed: Assumptions
 }
 
+const UNKNOWN_KUBERNETES = new Fact([ASSUMED_KUBERNETES], { kind: 'guess' })
+
 const definitionsIn = oncePer((targets: readonly Target[]) => {
   const byKind = groupBy(
     targets.flatMap((target) => [...installedBy(target).definitions]),
@@ -25,12 +37,18 @@ const definitionsIn = oncePer((targets: readonly Target[]) => {
   return new Map([...byKind].map(([key, entries]) => [key, entries.map(([, definition]) => definition)]))
 })
 
+const configuredIn = oncePer((definitions: JsonObject[]) => groupBy(definitions, definedKey))
+
+const operatorsIn = oncePer(
+  (targets: readonly Target[]) => new Set(targets.flatMap((target) => [...installedBy(target).operators()])),
+)
+
 const hintsIn = oncePer((targets: readonly Target[]) => {
   const releases = new Map<Operator, Release[]>()
   return (operator: Operator) => memoized(releases, operator, () => mentionedReleases(operator, targets))
 })
 
-/** The API of one cluster: built-in kinds, then the CRDs rendered for it, then the tables of its operators. */
+/** The API of one cluster: built-in kinds, then the CRDs rendered for it, those of the `crds` key, and the tables of its operators. */
 export class Schemas {
   readonly #evidence: Evidence
   readonly #facts = new Map<string, KindFacts | undefined>()
@@ -50,10 +68,9 @@ export class Schemas {
     if (builtIn) return builtIn.clusterScoped
     const operator = operatorOf(group, kind)
     const tabled = operator && tableOf(operator.id).kind(group, kind)
-    const [definition] = this.#defined(group, kind)
+    const definition = this.#defined(group, kind)[0]?.manifest.data ?? this.#configured(group, kind)[0]
     if (tabled && !definition) return tabled.clusterScoped
-    const manifest = (definition ?? this.#hinted(group, kind)[0])?.manifest
-    return stringAt(manifest?.data, 'spec', 'scope') === 'Cluster'
+    return stringAt(definition ?? this.#hinted(group, kind)[0]?.manifest.data, 'spec', 'scope') === 'Cluster'
   }
 
   /** With an `assumption`, the type is the likeliest of several. */
@@ -72,8 +89,31 @@ export class Schemas {
 
   /** The release of an operator that this cluster certainly runs. */
   release(operatorId: string): { version: string; place?: Place } | undefined {
-    const operator = OPERATORS.find(({ id }) => id === operatorId)
-    return operator && this.#installed(operator)[0]
+    const operator = operatorWithId(operatorId)
+    return operator?.groups.length ? this.#installed(operator)[0] : undefined
+  }
+
+  /** Whether the cluster is known to run an operator: something installs it, defines its kinds or uses one. */
+  runs(operatorId: string): boolean {
+    const { targets, assumed } = this.#evidence
+    const operator = operatorWithId(operatorId)
+    return operator !== undefined && (!!assumed.operators?.[operatorId] || operatorsIn(targets).has(operator))
+  }
+
+  /** The releases of an operator that the evidence allows. With none, these are the last two years of its table. */
+  releases(operatorId: string): Fact<string> | undefined {
+    const { targets, allTargets, assumed } = this.#evidence
+    const operator = operatorWithId(operatorId)
+    if (operatorId === 'argo-cd' && !assumed.operators?.[operatorId]) return targets[0]?.instance.settings.release
+    if (!operator?.groups.length) return undefined
+    const installed = this.#installed(operator)
+    const named = (installed.length > 0 ? installed : hintsIn(allTargets)(operator)).map(({ version }) => version)
+    const recent = installed.length > 0 ? [] : tableOf(operatorId).catalogue.recent.toReversed()
+    const [likeliest = '', ...others] = unique([...named, ...recent])
+    const place = installed[0]?.place
+    const source: FactSource =
+      installed.length === 0 ? { kind: 'guess' } : place ? { kind: 'repository', place } : { kind: 'configuration' }
+    return new Fact([likeliest, ...others], source, releaseAssumption(operator, likeliest))
   }
 
   /** `undefined` where nothing is known of the kind. */
@@ -83,9 +123,11 @@ export class Schemas {
 
   #findFacts(wanted: KindVersion): KindFacts | undefined {
     const { group, kind } = wanted
-    const { allTargets, assumed } = this.#evidence
+    const { targets, allTargets } = this.#evidence
     const defined = this.#defined(group, kind)
     if (defined.length > 0 && !this.isBuiltIn(group, kind)) return definedFacts(wanted, defined, false)
+    const configured = this.#configured(group, kind)
+    if (configured.length > 0 && !this.isBuiltIn(group, kind)) return configuredFacts(wanted, configured)
 
     const operator = operatorOf(group, kind)
     if (operator && tableOf(operator.id).kind(group, kind)) {
@@ -94,11 +136,7 @@ export class Schemas {
       return operatorFacts(operator, wanted, installed, hinted)
     }
 
-    const kubernetes = tableOf(KUBERNETES)
-    // Patch releases add no fields.
-    const minor = /\d+\.\d+/.exec(assumed.kubernetesVersion ?? '')?.[0] ?? kubernetes.newest
-    const release = placeInTable(kubernetes, minor)
-    const builtIn = release && builtInFacts(wanted, release)
+    const builtIn = builtInFacts(wanted, targets[0]?.kubernetes ?? UNKNOWN_KUBERNETES)
     if (builtIn ?? this.isBuiltIn(group, kind)) return builtIn
     const hinted = this.#hinted(group, kind)
     return hinted.length > 0 ? definedFacts(wanted, hinted, true) : undefined
@@ -111,6 +149,11 @@ export class Schemas {
 
   #defined(group: string, kind: string): Definition[] {
     return definitionsIn(this.#evidence.targets).get(`${group}/${kind}`) ?? []
+  }
+
+  #configured(group: string, kind: string): JsonObject[] {
+    const { definitions } = this.#evidence.assumed
+    return (definitions && configuredIn(definitions).get(`${group}/${kind}`)) ?? []
   }
 
   #hinted(group: string, kind: string): Definition[] {

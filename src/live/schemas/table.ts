@@ -1,12 +1,20 @@
 import { brotliDecompressSync } from 'node:zlib'
 import { readPackaged } from '../../package.js'
 import { memoized, once } from '../../system/collections.js'
+import { PACKS_FOLDER } from './operators.js'
 import type { Schema } from './schema.js'
 
-export const TABLES_FOLDER = 'src/live/schemas/tables'
 export const KUBERNETES = 'kubernetes'
 
-/** `ID.releases.json.br`: what each release of Kubernetes or of an operator serves. */
+/** The id of the table that holds an operator's Go types, in place of its CRDs. */
+export const goTypesOf = (operatorId: string) => `${operatorId}/go-types`
+
+export function tableFile(id: string, part: 'releases' | 'schemas'): string {
+  if (id === KUBERNETES) return `src/live/schemas/tables/${id}.${part}.json.br`
+  return `${PACKS_FOLDER}/${id}${id.includes('/') ? '.' : '/'}${part}.json.br`
+}
+
+/** `releases.json.br`: what each release of Kubernetes or of an operator serves. */
 export interface Catalogue {
   /** Oldest first. */
   releases: string[]
@@ -20,7 +28,7 @@ export interface Catalogue {
   retired?: Record<string, string>
 }
 
-/** An item of `ID.schemas.json.br`. Children are indexes into that list, so releases share all that is equal. */
+/** An item of `schemas.json.br`. Children are indexes into that list, so releases share all that is equal. */
 export interface StoredSchema extends Omit<Schema, 'fields' | 'values' | 'items'> {
   fields?: Record<string, number>
   values?: number
@@ -34,8 +42,8 @@ export class Table {
   readonly #schemas = new Map<number, Schema>()
 
   constructor(id: string) {
-    this.catalogue = readCompressed(`${id}.releases`) as Catalogue
-    this.#stored = once(() => readCompressed(`${id}.schemas`) as StoredSchema[])
+    this.catalogue = readCompressed(tableFile(id, 'releases')) as Catalogue
+    this.#stored = once(() => readCompressed(tableFile(id, 'schemas')) as StoredSchema[])
   }
 
   get newest(): string {
@@ -44,6 +52,13 @@ export class Table {
 
   kind(group: string, kind: string): Catalogue['kinds'][string] | undefined {
     return this.catalogue.kinds[`${group}/${kind}`]
+  }
+
+  /** The recent releases, or those that last had a kind which all of them lack. */
+  recentWith(group: string, kind: string): string[] {
+    const { recent, releases } = this.catalogue
+    const hasKind = (release: string) => this.servedVersions(group, kind, release).length > 0
+    return recent.some(hasKind) ? recent : releases.filter(hasKind)
   }
 
   servedVersions(group: string, kind: string, release: string): string[] {
@@ -82,6 +97,6 @@ export function tableOf(id: string): Table {
   return memoized(tables, id, () => new Table(id))
 }
 
-function readCompressed(name: string): unknown {
-  return JSON.parse(brotliDecompressSync(readPackaged(`${TABLES_FOLDER}/${name}.json.br`)).toString())
+function readCompressed(file: string): unknown {
+  return JSON.parse(brotliDecompressSync(readPackaged(file)).toString())
 }
