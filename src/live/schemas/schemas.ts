@@ -1,10 +1,11 @@
 import type { Place } from '../../model/document.js'
 import { Fact, type FactSource } from '../../model/fact.js'
 import { type JsonObject, type Path, stringAt } from '../../model/json.js'
+import type { Resource } from '../../model/resource.js'
 import type { Target } from '../../model/target.js'
 import { ASSUMED_KUBERNETES } from '../../model/version.js'
 import type { Assumptions } from '../../repository/config/config.js'
-import { groupBy, memoized, oncePer, unique } from '../../system/collections.js'
+import { compareText, groupBy, memoized, oncePer, unique } from '../../system/collections.js'
 import { type Definition, definedKey, installedBy } from './installed.js'
 import {
   type KindFacts,
@@ -114,6 +115,14 @@ export class Schemas {
     const source: FactSource =
       installed.length === 0 ? { kind: 'guess' } : place ? { kind: 'repository', place } : { kind: 'configuration' }
     return new Fact([likeliest, ...others], source, releaseAssumption(operator, likeliest))
+  }
+
+  /** As `Kind.group`, sorted. */
+  kindsWithoutSchema(resources: readonly Resource[]): string[] {
+    const unknown = resources.filter(
+      (one) => one.role !== 'excluded' && !this.isBuiltIn(one.group, one.kind) && !this.factsOf(one),
+    )
+    return unique(unknown.map(({ group, kind }) => (group ? `${kind}.${group}` : kind))).sort(compareText)
   }
 
   /** `undefined` where nothing is known of the kind. */
