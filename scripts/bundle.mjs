@@ -94,8 +94,8 @@ const results = await Promise.all([
     entryPoints: LARGE_LIBRARIES,
     plugins: [largeLibrariesIn('.')],
     minifyIdentifiers: true,
-    // Azure's client hands it to createRequire, which takes a path too.
-    define: { 'import.meta.url': '__filename' },
+    // Azure's client reads nothing from beside itself, but wants an address that is a path on every system.
+    define: { 'import.meta.url': '"file:///C:/bundled.js"' },
   }),
 ])
 

@@ -4,6 +4,7 @@ import { RULES } from '../rules/index.js'
 import { defineProgram } from '../src/cli/program.js'
 import { configJsonSchema } from '../src/repository/config/schema.js'
 import { VOCABULARY } from '../src/session.js'
+import { generatedFromPacks } from './packs/generated.js'
 
 const read = (file) => fs.readFileSync(new URL(`../${file}`, import.meta.url), 'utf8')
 const code = (text) => `\`${text}\``
@@ -30,16 +31,21 @@ function withTables(file, tables) {
 
 function commandTables() {
   const program = defineProgram(() => undefined)
-  const usage = (command) => command.registeredArguments.map((argument) => {
-    const name = argument.name().toUpperCase() + (argument.variadic ? '...' : '')
-    return argument.required ? name : `[${name}]`
-  })
+  const usage = (command) =>
+    command.registeredArguments.map((argument) => {
+      const name = argument.name().toUpperCase() + (argument.variadic ? '...' : '')
+      return argument.required ? name : `[${name}]`
+    })
   const flagsOf = (command) => command.options.map(({ long }) => long)
   const flag = ({ flags }) => code(flags.replace(/<(.*)>/, (_, value) => value.toUpperCase()))
   const flagTable = (options) =>
     table(
       ['Flag', 'Meaning'],
-      options.map((option) => [flag(option), prose(option.description) + (option.argChoices ? `: ${codes(option.argChoices)}` : '')]),
+      options.map((option) => [
+        flag(option),
+        prose(option.description) +
+          (option.argChoices && option.required ? `. One of ${codes(option.argChoices)}` : ''),
+      ]),
     )
   const rendering = flagsOf(program.commands.find((command) => command.name() === 'render'))
   const isShared = ({ long }) => rendering.includes(long)
@@ -68,7 +74,11 @@ function configTables({ properties }) {
   const rows = (keys) =>
     Object.entries(keys).map(([key, schema]) => {
       const inner = Object.keys((schema.anyOf?.[0] ?? schema).items?.properties ?? {})
-      const more = schema.enum ? `: ${codes(schema.enum)}` : inner.length > 0 && key !== 'controllers' ? `. Keys: ${codes(inner)}` : ''
+      const more = schema.enum
+        ? `. One of ${codes(schema.enum)}`
+        : inner.length > 0 && key !== 'controllers'
+          ? `. Keys: ${codes(inner)}`
+          : ''
       return [code(key), schema.description.replace(/\.$/, '') + more]
     })
   const perCluster = properties.clusters.anyOf[0].items.properties.assume.properties
@@ -86,7 +96,11 @@ function actionTables() {
   return {
     inputs: table(
       ['Input', 'Default', 'Meaning'],
-      Object.entries(inputs).map(([name, input]) => [code(name), input.default ? code(input.default) : '', prose(input.description)]),
+      Object.entries(inputs).map(([name, input]) => [
+        code(name),
+        input.default ? code(input.default) : '',
+        prose(input.description),
+      ]),
     ),
     outputs: table(
       ['Output', 'Value'],
@@ -111,6 +125,7 @@ export function generatedDocs(): Record<string, string> {
     ...withTables('docs/configuration.md', configTables(schema)),
     ...withTables('docs/github-action.md', actionTables()),
     ...withTables('docs/rules.md', { rules: ruleTable() }),
+    ...generatedFromPacks(),
     'docs/driftlint.schema.json': `${JSON.stringify(schema, null, 2)}\n`,
   }
 }

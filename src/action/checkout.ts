@@ -3,9 +3,11 @@ import os from 'node:os'
 import path from 'node:path'
 import { context } from '@actions/github'
 import { stringAt } from '../model/json.js'
+import { tokenSettings } from '../repository/git-token.js'
 import { Git } from '../repository/git.js'
 import { workTreeAround } from '../repository/work-tree.js'
 import { messageOf } from '../system/errors.js'
+import type { Runtime } from '../system/runtime.js'
 import { temporaryFile } from './outputs.js'
 
 const DIFF = ['diff', '--no-color', '--no-ext-diff', '--no-textconv', '--no-renames', '--no-relative']
@@ -23,7 +25,7 @@ export class Checkout {
     this.git = new Git(folder, env)
   }
 
-  static async open(folder: string, token: string | undefined): Promise<Checkout | undefined> {
+  static async open(folder: string, token: Runtime['gitToken']): Promise<Checkout | undefined> {
     const top = workTreeAround(fs.realpathSync(folder))
     if (top === undefined) return undefined
     const env = {
@@ -32,7 +34,7 @@ export class Checkout {
       // A shallow clone does not record it.
       CI_DEFAULT_BRANCH: stringAt(context.payload, 'repository', 'default_branch'),
     }
-    const envWithToken = { ...env, ...(token && credentials(token)) }
+    const envWithToken = { ...env, ...(token && tokenSettings(token, env)) }
     const gitWithToken = new Git(folder, envWithToken)
     // A sparse or filtered checkout fetches whenever git reads a file that it lacks.
     const isPartial = (await gitWithToken.ask('config', 'remote.origin.promisor')) === 'true'
@@ -99,19 +101,4 @@ function configTrusting(workTree: string): string {
   const trusted = ['', '/*'].map((below) => workTree.replaceAll(path.sep, '/') + below)
   fs.writeFileSync(file, `[include]\n${lines('path', usual)}[safe]\n${lines('directory', trusted)}`)
   return file
-}
-
-/** The header that actions/checkout sends, for this server only. As variables, it stays off the command line. */
-function credentials(token: string): NodeJS.ProcessEnv {
-  const key = `http.${new URL(context.serverUrl).origin}/.extraheader`
-  const header = `AUTHORIZATION: basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`
-  const taken = Number(process.env.GIT_CONFIG_COUNT ?? 0)
-  return {
-    GIT_CONFIG_COUNT: String(taken + 2),
-    // An empty value drops the header that the checkout may have kept: GitHub refuses a request with two.
-    [`GIT_CONFIG_KEY_${taken}`]: key,
-    [`GIT_CONFIG_VALUE_${taken}`]: '',
-    [`GIT_CONFIG_KEY_${taken + 1}`]: key,
-    [`GIT_CONFIG_VALUE_${taken + 1}`]: header,
-  }
 }

@@ -38,7 +38,8 @@ async function lintAndDeliver(inputs: Inputs): Promise<number> {
   const { token } = inputs
   const annotations: Annotation[] = []
   const warn: Warn = (message) => annotations.push({ severity: 'warning', title: 'driftlint', message })
-  const checkout = await Checkout.open(inputs.check.cwd, token)
+  const gitToken = token ? { origin: new URL(context.serverUrl).origin, token } : undefined
+  const checkout = await Checkout.open(inputs.check.cwd, gitToken)
   const subject = await findSubject(checkout, inputs.since, warn)
   const client = token ? createClient(token) : undefined
   const step = { inputs, checkout, subject, client, warn }
@@ -50,7 +51,7 @@ async function lintAndDeliver(inputs: Inputs): Promise<number> {
     needsWhole: inputs.sarif,
     prove: inputs.suggest && inputs.comment && Boolean(client && subject.pullRequest),
     env: { ...(checkout?.env ?? process.env), ACTIONS_RUNTIME_TOKEN: undefined },
-    gitToken: token ? { origin: new URL(context.serverUrl).origin, token } : undefined,
+    gitToken,
     progress: { announce: log, advance: () => undefined },
   })
   const failOn = inputs.failOn ?? result.failOn ?? 'error'

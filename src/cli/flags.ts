@@ -73,7 +73,7 @@ export function withRenderFlags(command: Command): Command {
     .option('--allow-host <host>', 'contact only these hosts; globs are allowed (repeatable)', collect)
     .option('--helm <path>', 'the helm program to use')
     .option('--kustomize <path>', 'the kustomize program to use')
-    .option('--jobs <count>', 'renders to run at once', positiveInteger)
+    .option('--jobs <count>', 'renders to run at once; by default, one more than the cores', positiveInteger)
 }
 
 export function withAppFlag(command: Command): Command {
@@ -85,12 +85,10 @@ export function withLintFlags(command: Command): Command {
     .addOption(new Option('--format <format>', 'what to print').choices(FORMATS).default('text'))
     .option('--output <format=file>', 'also write a report to a file (repeatable)', collectOutput)
     .addOption(
-      new Option('--fail-on <severity>', 'the least severity that fails the run; by default failOn, or error').choices([
-        'error',
-        'warning',
-        'note',
-        'never',
-      ]),
+      new Option(
+        '--fail-on <severity>',
+        "the least severity that fails the run, in place of the configuration's failOn",
+      ).choices(['error', 'warning', 'note', 'never']),
     )
     .addOption(
       new Option(
@@ -119,7 +117,7 @@ export function withLintFlags(command: Command): Command {
       ).choices(['safe', 'unsafe']),
     )
     .option('--dry-run', 'with --fix, print a patch and write nothing')
-    .option('--verbose', 'show notes in full')
+    .option('--verbose', 'fold and cut nothing')
 }
 
 export function sessionOptions(flags: RenderFlags, progress: Progress): SessionOptions {

@@ -8,7 +8,11 @@ import { application, createRepository, temporaryFolder, write } from '../suppor
 
 const dist = path.dirname(CLI)
 const shop = () =>
-  createRepository({ 'argocd/shop.yaml': application(), 'shop/all.yaml': scaledDeployment(), '.driftlint.yaml': { version: 1 } })
+  createRepository({
+    'argocd/shop.yaml': application(),
+    'shop/all.yaml': scaledDeployment(),
+    '.driftlint.yaml': { version: 1 },
+  })
 
 /** What a program prints as JSON, with the bundled `lint` at hand. */
 function hosted(cwd, body) {
@@ -42,9 +46,13 @@ test('the library rejects a mistake, with a stack that has real names', () => {
       load().lint(options).catch(({ stack }) => stack)))`,
   )
   expect(errors).toEqual(
-    [/did you mean offline/, /no option fix/, /paths must be a list/, /one object/, /missing does not exist\n +at existingPath /].map(
-      expect.stringMatching,
-    ),
+    [
+      /did you mean offline/,
+      /no option fix/,
+      /paths must be a list/,
+      /one object/,
+      /missing does not exist\n +at existingPath /,
+    ].map((pattern) => expect.stringMatching(pattern)),
   )
 })
 

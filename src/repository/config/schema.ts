@@ -66,9 +66,15 @@ export function configSchema(vocabulary: Vocabulary) {
     root: optional(z.boolean(), 'Treat this folder as the root of a repository of its own.'),
     extends: optional(text, 'A configuration that this one adds to, as a path from this file.'),
     baseline: optional(text, 'Path of a file of known findings, which are not reported.'),
-    failOn: optional(z.enum(['error', 'warning', 'note', 'never']), 'The least severity that fails a run.'),
+    failOn: optional(
+      z.enum(['error', 'warning', 'note', 'never']),
+      'The least severity that fails a run, which is error by default.',
+    ),
     exclude: optional(texts, 'Globs of paths in which nothing is looked for and nothing is reported.'),
-    rules: optional(byName(vocabulary.rules, z.enum(['error', 'warning', 'note', 'off'])), "error, warning, note or off for each rule. A rule's notes stay notes."),
+    rules: optional(
+      byName(vocabulary.rules, z.enum(['error', 'warning', 'note', 'off'])),
+      "error, warning, note or off for each rule. A rule's notes stay notes.",
+    ),
     suppress: optional(z.array(suppression), 'Findings to leave out. Every key that an entry gives must match.'),
     repository: optional(
       z.strictObject({
@@ -81,7 +87,10 @@ export function configSchema(vocabulary: Vocabulary) {
     assume: optional(
       z.strictObject({
         diffStrategy: optional(z.enum(STRATEGIES), 'The strategy wherever the repository chooses none.'),
-        argoCdVersion: optional(version, 'The Argo CD release, which settles its defaults and the Helm to render with.'),
+        argoCdVersion: optional(
+          version,
+          'The Argo CD release, which settles its defaults and the Helm to render with.',
+        ),
         argocdCm: optional(text, 'Path of an exported argocd-cm.'),
         argocdCmdParamsCm: optional(text, 'Path of an exported argocd-cmd-params-cm.'),
         ...assumptions,
