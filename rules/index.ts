@@ -16,6 +16,8 @@ import { ignoreNotRespected } from './ignore-not-respected/rule.js'
 import { ignoreTooBroad } from './ignore-too-broad/rule.js'
 import { immutableChange } from './immutable-change/rule.js'
 import { jobTtl } from './job-ttl/rule.js'
+import { liveDrift } from './live-drift/rule.js'
+import { needsSync } from './needs-sync/rule.js'
 import { optionIneffective } from './option-ineffective/rule.js'
 import { pruneLeftover } from './prune-leftover/rule.js'
 import { reloaderStrategy } from './reloader-strategy/rule.js'
@@ -51,6 +53,8 @@ export const RULES: readonly Rule[] = [
   pruneLeftover,
   reloaderStrategy,
   renderFailed,
+  liveDrift,
+  needsSync,
   rewrittenValue,
   secretOverwritten,
   serverDefaults,

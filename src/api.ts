@@ -1,69 +1,20 @@
 // All that a rule may touch. Each name is described where it is defined.
 
 // A rule, and what it returns
-export type { Revised, Rule } from './rule.js'
-export {
-  type Problem,
-  type Remedy,
-  type Stage,
-  type Statement,
-  type Step,
-  type Write,
-  type WrittenField,
-  unknownValue,
-} from './model/change.js'
+export type { Observation, Revised, Rule } from './rule.js'
+export { type Problem, type Remedy, type Stage, type Statement, type Step, type Write, type WrittenField, unknownValue } from './model/change.js'
 export { separately } from './model/fact.js'
 
 // JSON values and paths
-export {
-  type Json,
-  type JsonObject,
-  type Path,
-  differingPaths,
-  isEmpty,
-  isEqual,
-  isObject,
-  listAt,
-  mergePatch,
-  numberAt,
-  objectAt,
-  stringAt,
-  stringsAt,
-  valueAt,
-  withValue,
-} from './model/json.js'
-export {
-  dotted,
-  expandPattern,
-  fieldName,
-  jqKey,
-  outermostList,
-  pointerSteps,
-  stablePointer,
-  startsWith,
-  toPointer,
-} from './model/path.js'
+export { type Json, type JsonObject, type Path, differingPaths, isEmpty, isEqual, isObject, listAt, mergePatch, numberAt, objectAt, stringAt, stringsAt, valueAt, withValue } from './model/json.js'
+export { dotted, expandPattern, fieldName, itemIdentity, jqKey, outermostList, pointerSteps, stablePointer, startsWith, toPointer } from './model/path.js'
 
 // Objects, Applications and the lines that they come from
-export {
-  type Application,
-  type ArgoSettings,
-  COMPARE_OPTIONS,
-  type IgnoreRule,
-  SYNC_OPTIONS,
-} from './model/application.js'
+export { type Application, type ArgoSettings, COMPARE_OPTIONS, type IgnoreRule, SYNC_OPTIONS } from './model/application.js'
 export { type Place, type Trace, below, placeIn, subDocument, tracePlace, valueOf } from './model/document.js'
 export { isGlob, matchesGlob } from './model/glob.js'
 export { matchesSelector } from './model/label-selector.js'
-export {
-  MASK,
-  type Manifest,
-  annotationOf,
-  annotationOptions,
-  isSecret,
-  nameOf,
-  splitApiVersion,
-} from './model/manifest.js'
+export { MASK, type Manifest, annotationOf, annotationOptions, isSecret, nameOf, splitApiVersion } from './model/manifest.js'
 export { canonicalDuration, canonicalQuantity, parseQuantity } from './model/quantity.js'
 export { type Resource, identityOf } from './model/resource.js'
 export type { ChartUse, Reach, RenderedSource, ValueSwitch, VaryingCall } from './model/source.js'
@@ -72,17 +23,9 @@ export { isAtLeast } from './model/version.js'
 
 // The cluster: what it holds, and what its API server knows
 export { ARGO_CD_MANAGER, CLAIM_TEMPLATES, CLAIM_TYPE } from './live/api-server.js'
+export { trimmedTo } from './live/client-side-apply.js'
 export type { Cluster } from './live/cluster.js'
-export {
-  type Examined,
-  MERGES_BY_SCHEMA,
-  type Refusal,
-  examine,
-  examined,
-  hasStatusEndpoint,
-  observed,
-  refusalOf,
-} from './live/examine.js'
+export { type Examined, MERGES_BY_SCHEMA, type Refusal, examine, examined, hasStatusEndpoint, observed, refusalOf } from './live/examine.js'
 export { roleOf } from './live/handling.js'
 export { isInClusterOf, namespaceAssumption, nearestTo, selectsNamespace } from './live/neighbours.js'
 export { CRD_GROUP, CRD_KIND } from './live/schemas/installed.js'
@@ -97,7 +40,7 @@ export { trackingMarks } from './live/tracking.js'
 // Argo CD's comparison, for rules about ignore rules and options
 export { goTypeOf } from './diff/argo-types.js'
 export { ignoreRuleAt, ignoreRulesFor, ownIgnoreRules, pathsRemovedBy, selects } from './diff/ignore-rules.js'
-export { JqRunner } from './diff/jq.js'
+export { JqRunner, noOutcomes } from './diff/jq.js'
 export { evenedOut, withKnownTypes } from './diff/normalize.js'
 export { Judge, type Verdict } from './diff/verdicts.js'
 export { RESPECT_IGNORE, needsRespecting, respectSteps } from './findings/ignore-remedy.js'
@@ -112,5 +55,6 @@ export { compareText, groupBy, memoized, once, oncePer, unique, uniqueBy } from 
 export { GapError, type ReasonCode } from './system/gap.js'
 export { LIMITS } from './system/limits.js'
 export { countOf, listOf, nearMiss } from './system/prose.js'
+export { recordOf } from './why/managers.js'
 export { parseDocuments, parseObject } from './yaml/parse.js'
 export { printYaml } from './yaml/print.js'

@@ -1,13 +1,29 @@
-import type { Judge, Verdict } from './diff/verdicts.js'
+import { Judge, type Verdict } from './diff/verdicts.js'
 import type { Cluster } from './live/cluster.js'
 import type { Problem, Severity, Write } from './model/change.js'
+import type { Json, JsonObject, Path } from './model/json.js'
 import type { Resource } from './model/resource.js'
 import type { Target } from './model/target.js'
+import type { Writer } from './why/managers.js'
 
 /** A target on both sides of a change. Either side may have gaps. */
 export interface Revised {
   before: { target: Target; resources: readonly Resource[] }
   after: { target: Target; resources: readonly Resource[]; cluster: Cluster }
+}
+
+/** A field in which a real object differs from Git. */
+export interface Observation {
+  resource: Resource
+  /** As Git spells it. */
+  path: Path
+  live: Json | undefined
+  /** The real object, with Secret values masked. */
+  object: JsonObject
+  /** Absent where no manager is on record. */
+  writer?: Writer
+  /** `behind`: it is as last applied, and Git has moved on. `undecided`: nothing on record tells. */
+  state: 'drifted' | 'behind' | 'undecided'
 }
 
 /**
@@ -27,6 +43,8 @@ export interface Rule {
   check?(resource: Resource, cluster: Cluster): readonly Problem[]
   /** Looks at settings, or at the verdicts on all rules' writes in this cluster. */
   inspect?(cluster: Cluster, verdicts: readonly Verdict[], judge: Judge): Problem[] | Promise<Problem[]>
+  /** For `driftlint why`: puts a real difference that no rule foresaw into words. */
+  explain?(observation: Observation): (Write & { severity: Severity })[]
   /** Looks at the base of a change against its head. */
   compare?(revised: Revised): Problem[]
 }

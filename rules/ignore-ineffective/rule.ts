@@ -28,6 +28,7 @@ import {
   subDocument,
   unique,
 } from '../../src/api.js'
+import { emptiedLists } from './emptied-lists.js'
 import { expressionFlaws } from './expressions.js'
 import { type Flaw, type Scope, replacing } from './flaw.js'
 import { keyFlaws, misplacedRules } from './keys.js'
@@ -72,6 +73,8 @@ export const ignoreIneffective: Rule = {
           sharedBy: `argocd-cm of ${cluster.instance.id}`,
         }),
       )
+    const resources = cluster.targets.flatMap((one) => cluster.resourcesOf(one))
+    audits.push(emptiedLists(resources, judge, ignoreIneffective.id))
     return (await Promise.all(audits)).flat()
   },
 }

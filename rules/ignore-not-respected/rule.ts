@@ -1,23 +1,4 @@
-import {
-  type Path,
-  type Problem,
-  RESPECT_IGNORE,
-  type Remedy,
-  type Rule,
-  type Verdict,
-  below,
-  comparedPath,
-  groupBy,
-  ignoreRulesFor,
-  listOf,
-  nameOf,
-  pointerSteps,
-  printYaml,
-  respectSteps,
-  startsWith,
-  toPointer,
-  uniqueBy,
-} from '../../src/api.js'
+import { type Path, type Problem, RESPECT_IGNORE, type Remedy, type Rule, type Verdict, below, comparedPath, groupBy, ignoreRulesFor, listOf, nameOf, needsRespecting, pointerSteps, printYaml, respectSteps, startsWith, toPointer, uniqueBy } from '../../src/api.js'
 
 type Reset = Verdict['ignored'][number] & { verdict: Verdict }
 
@@ -37,7 +18,10 @@ function problemsOn(all: [Reset, ...Reset[]]): Problem[] {
   const { resource } = all[0].verdict
   const { application } = resource.target
   if (!application) return []
-  const declared = uniqueBy(all, ({ field }) => toPointer(field.path))
+  const declared = uniqueBy(all, ({ field }) => toPointer(field.path)).filter(({ field: { path } }) =>
+    // A sync that puts Argo CD's own tracking mark back does no harm.
+    needsRespecting(resource, [{ path, live: undefined }]),
+  )
   const isRespected = application.syncOptions.includes(RESPECT_IGNORE)
   const stillApplied = declared.filter(
     ({ field }) => field.path[0] === 'stringData' && !namesStringData(all[0], field.path),
@@ -71,7 +55,8 @@ function problemsOn(all: [Reset, ...Reset[]]): Problem[] {
     {
       target: resource.target,
       resource,
-      severity: 'warning',
+      // Someone has seen to this field, and it is not even certain that anything writes it.
+      severity: first.verdict.write.assumptions?.length ? 'note' : 'warning',
       message: `${pointers} of ${nameOf(resource)} is ignored in the diff only, so each sync still ${first.verdict.write.harmOnSync ?? 'resets it'}`,
       details: [
         isRespected

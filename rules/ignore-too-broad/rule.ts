@@ -1,22 +1,4 @@
-import {
-  type Cluster,
-  GapError,
-  type IgnoreRule,
-  Judge,
-  type Problem,
-  RESPECT_IGNORE,
-  type Rule,
-  type Target,
-  below,
-  comparedState,
-  matchesGlob,
-  nameOf,
-  ownIgnoreRules,
-  pathsRemovedBy,
-  selects,
-  toPointer,
-  valueAt,
-} from '../../src/api.js'
+import { type Cluster, type IgnoreRule, Judge, type Problem, RESPECT_IGNORE, type Rule, type Target, below, comparedState, matchesGlob, nameOf, noOutcomes, ownIgnoreRules, pathsRemovedBy, selects, toPointer, valueAt } from '../../src/api.js'
 
 export const ignoreTooBroad: Rule = {
   id: 'ignore-too-broad',
@@ -102,10 +84,4 @@ async function frozenLists(target: Target, cluster: Cluster, judge: Judge): Prom
     })
   })
   return (await Promise.all(problems)).flat()
-}
-
-/** An expression that runs too long is reported by ignore-ineffective. */
-function noOutcomes(error: unknown): [] {
-  if (error instanceof GapError) return []
-  throw error
 }

@@ -81,7 +81,19 @@ export function withAppFlag(command: Command): Command {
 }
 
 export function withLintFlags(command: Command): Command {
-  return withAppFlag(command)
+  return withReportFlags(withAppFlag(command))
+    .option('--assume <key=value>', 'report only what would change if this key under assume had this value (repeatable)', collect)
+    .option('--repo <url>', 'vet the chart of the given name from this chart repository')
+    .option('--chart-version <version>', 'the version or range of the chart to vet')
+    .addOption(new Option('--since <ref>', 'report only what changed since this branch or commit').conflicts('staged'))
+    .option('--staged', 'report only what the staged changes cause')
+    .option('--baseline <file>', 'leave out the findings recorded in this file')
+    .option('--update-baseline', "record today's findings in the baseline")
+}
+
+/** What is shown, what fails the run, and what is fixed. */
+export function withReportFlags(command: Command): Command {
+  return command
     .addOption(new Option('--format <format>', 'what to print').choices(FORMATS).default('text'))
     .option('--output <format=file>', 'also write a report to a file (repeatable)', collectOutput)
     .addOption(
@@ -98,18 +110,7 @@ export function withLintFlags(command: Command): Command {
     )
     .option('--rule <id>', 'report, fix and fail on only this rule; an id or a glob (repeatable)', collect)
     .option('--quiet', 'print a line for each entry, and nothing if all is clean and checked')
-    .option(
-      '--assume <key=value>',
-      'report only what would change if this key under assume had this value (repeatable)',
-      collect,
-    )
-    .option('--repo <url>', 'vet the chart of the given name from this chart repository')
-    .option('--chart-version <version>', 'the version or range of the chart to vet')
     .option('--require-complete', 'fail if anything was left unchecked')
-    .addOption(new Option('--since <ref>', 'report only what changed since this branch or commit').conflicts('staged'))
-    .option('--staged', 'report only what the staged changes cause')
-    .option('--baseline <file>', 'leave out the findings recorded in this file')
-    .option('--update-baseline', "record today's findings in the baseline")
     .addOption(
       new Option(
         '--fix [mode]',

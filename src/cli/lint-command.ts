@@ -13,7 +13,7 @@ import { type LintFlags, sessionOptions } from './flags.js'
 import { stagedScope } from './pre-commit.js'
 import { print, silently, tell, wantsColour, withProgress } from './terminal.js'
 
-export async function lintCommand(paths: string[], flags: LintFlags): Promise<number> {
+export async function lintCommand(paths: string[], flags: LintFlags, examine?: CheckOptions['examine']): Promise<number> {
   const { app: applications, baseline, updateBaseline, fix, dryRun, minSeverity, rule: rules, assume } = flags
   if (dryRun && !fix) throw new UsageError('--dry-run needs --fix')
   const outputs = (flags.output ?? []).map(({ format, file }) => ({ format, file: namedPath(process.cwd(), file) }))
@@ -26,6 +26,7 @@ export async function lintCommand(paths: string[], flags: LintFlags): Promise<nu
       needsWhole,
       ...input,
       applications,
+      examine,
       minSeverity,
       rules,
       assume,
@@ -96,6 +97,10 @@ async function inputOf(
   if (!paths.includes('-')) return { paths }
   if (paths.length > 1 || since !== undefined || staged || fix)
     throw new UsageError('- cannot be combined with other paths, --since, --staged or --fix')
+  return { stdin: await readStandardInput() }
+}
+
+export async function readStandardInput(): Promise<string> {
   const chunks: Buffer[] = []
   let bytes = 0
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
@@ -104,5 +109,5 @@ async function inputOf(
       throw new UsageError(`standard input is larger than the limit of ${mebibytes(LIMITS.renderOutputBytes)}`)
     chunks.push(chunk)
   }
-  return { stdin: decodeText(Buffer.concat(chunks)) }
+  return decodeText(Buffer.concat(chunks))
 }

@@ -3,7 +3,7 @@ import { packageVersion } from '../package.js'
 import { printable } from '../report/printable.js'
 import { UsageError, errorCode, messageOf } from '../system/errors.js'
 import { GapError } from '../system/gap.js'
-import { type LintFlags, type RenderFlags, withAppFlag, withLintFlags, withRenderFlags } from './flags.js'
+import { type LintFlags, type RenderFlags, withAppFlag, withLintFlags, withRenderFlags, withReportFlags } from './flags.js'
 import { lintCommand } from './lint-command.js'
 import { tell } from './terminal.js'
 
@@ -45,6 +45,13 @@ export function defineProgram(finish: (exitCode: number) => unknown): Command {
     finish(await lintCommand(paths, flags))
   })
 
+  withRenderFlags(withReportFlags(program.command('why')))
+    .description('explain why an Application is OutOfSync, from its live objects')
+    .argument('<app>', "the Application's name or id")
+    .option('--live <file>', 'the output of argocd app manifests --source live; by default standard input')
+    .action(async (name: string, _: unknown, command: Command) => {
+      finish(await (await import('./why-command.js')).whyCommand(name, withEarlierFlags(command)))
+    })
   withRenderFlags(withAppFlag(program.command('list')))
     .description('list each Application, where it came from, and whether it was checked')
     .argument('[path...]', 'files or folders to list the Applications of')
@@ -78,6 +85,12 @@ export function defineProgram(finish: (exitCode: number) => unknown): Command {
 /** `driftlint --offline list` must be as offline as `driftlint list --offline`. */
 function givenBeforeCommand(program: Command): RenderFlags {
   return program.opts()
+}
+
+/** A default of the command's own gives way to a flag before its name. */
+function withEarlierFlags(command: Command): LintFlags {
+  const given = Object.entries(command.opts()).filter(([key]) => command.getOptionValueSource(key) !== 'default')
+  return { ...command.optsWithGlobals<LintFlags>(), ...Object.fromEntries(given) }
 }
 
 function explainFailure(error: unknown): number {

@@ -100,3 +100,9 @@ function isOutcome(value: unknown): value is JqOutcome {
   if (typeof value !== 'object' || value === null) return false
   return 'paths' in value ? Array.isArray(value.paths) && value.paths.every(Array.isArray) : 'error' in value
 }
+
+/** For a caller that can do without an expression which passes a limit. That has a finding of its own. */
+export function noOutcomes(error: unknown): [] {
+  if (error instanceof GapError) return []
+  throw error
+}

@@ -12,7 +12,9 @@ export interface Manager {
   name: string
   operation: 'Apply' | 'Update'
   fields: FieldSet
+  /** These two are known only of a real object. */
   time?: string
+  subresource?: string
 }
 
 export interface Owned {
@@ -58,10 +60,10 @@ function partsOf(value: Json | undefined, schema: Schema | undefined): Parts {
   return parts
 }
 
-/** What an applier of this value owns. With `withParents`, every struct on the way counts too. */
-export function fieldsOf(value: Json, schema: Schema | undefined, withParents = false): Set<string> {
+/** What an applier of this value owns. An empty list that merges is nobody's. */
+export function fieldsOf(value: Json, schema: Schema | undefined): Set<string> {
   const fields = new Set<string>()
-  collect(value, schema, '', fields, withParents)
+  collect(value, schema, '', fields, false)
   return fields
 }
 
@@ -204,7 +206,7 @@ export function applied(
   const others = managers.filter((manager) => !isOwn(manager))
   const merged = mergeFields(object, config, schema) as JsonObject
   const dropped = fieldsWhere(managers.find(isOwn)?.fields ?? [], (field) => !own.fields.has(field))
-  const next = dropped.size === 0 ? merged : withoutFields(merged, unowned(dropped, [own, ...others]), schema)
+  const next = dropped.size === 0 ? merged : withoutFields(merged, fieldsWhere(unowned(dropped, [own, ...others]), holdsAny(fieldsOf(merged, schema))), schema)
   return {
     object: next,
     managers: [...afterChange(others, others.length > 0 ? compareFields(object, next, schema) : NO_CHANGE), own],

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest'
 import { RULES } from '../../rules/index.js'
 import { PROJECT } from '../support/bundle.js'
 import { lintFolder } from '../support/lint.js'
+import { why } from '../support/live.js'
 import { application, createRepository, write } from '../support/repository.js'
 
 const folder = path.join(PROJECT, 'rules')
@@ -54,7 +55,10 @@ describe.each(RULES.map(({ id }) => id))('%s', (id) => {
       ...scaffolding(page, { ...before, ...failing }),
       ...(isTwoSided ? before : failing),
     })
-    const lint = () => lintFolder(root, { offline: true, since: isTwoSided ? 'HEAD' : undefined })
+    const lint = () =>
+      'live.yaml' in failing
+        ? why(root, 'shop', fs.readFileSync(path.join(root, 'live.yaml'), 'utf8'))
+        : lintFolder(root, { offline: true, since: isTwoSided ? 'HEAD' : undefined })
 
     write(root, failing)
     expect((await lint()).findings.map(({ rule }) => rule)).toContain(id)

@@ -1,0 +1,45 @@
+import { ARGO_CD_MANAGER } from '../live/api-server.js'
+import type { Manager } from '../live/managed-fields.js'
+import { OPERATORS } from '../live/schemas/operators.js'
+import type { Config } from '../repository/config/config.js'
+
+/** A field manager, and who that is. */
+export interface Writer extends Pick<Manager, 'name' | 'time'> {
+  kind: 'argo-cd' | 'person' | 'controller'
+  /** For messages: `KEDA`, `a person with kubectl edit`. */
+  who: string
+}
+
+// A client that names no field manager gets the start of its user agent.
+const BY_HAND: [RegExp, string][] = [
+  [/^kubectl-client-side-apply$/, 'kubectl apply'],
+  [/^kubectl-(.*)/, 'kubectl $1'],
+  [/^(kubectl|oc|k9s|helm|headlamp)$/i, '$1'],
+  [/^argocd-server$/, "Argo CD's web interface or command"],
+  [/^(?:Mozilla|dashboard)$/, 'a web console'],
+]
+
+export function writerOf({ name, time, subresource }: Manager, config: Config): Writer {
+  if (name === ARGO_CD_MANAGER) return { name, time, kind: 'argo-cd', who: 'Argo CD' }
+  const [pattern, tool] = BY_HAND.find(([one]) => one.test(name)) ?? []
+  if (pattern && tool) {
+    const command = name === 'kubectl' && subresource === 'scale' ? 'kubectl scale' : name.replace(pattern, tool)
+    return { name, time, kind: 'person', who: `a person with ${command}` }
+  }
+  return { name, time, kind: 'controller', who: controllerNamed(name, subresource, config) ?? `the field manager ${name}` }
+}
+
+function controllerNamed(name: string, subresource: string | undefined, { controllers }: Config): string | undefined {
+  if (name === 'kube-controller-manager') return subresource === 'scale' ? 'a HorizontalPodAutoscaler' : "Kubernetes's own controllers"
+  const words = `-${name.toLowerCase().replaceAll(/[^a-z0-9]+/g, '-')}-`
+  return (
+    controllers.find(({ managers }) => managers?.includes(name))?.controller ??
+    OPERATORS.find(({ id }) => words.includes(`-${id}-`))?.name
+  )
+}
+
+export function recordOf(writer: Writer | undefined): string {
+  if (!writer) return 'no manager is on record'
+  const { who, name, time } = writer
+  return `written by ${who}${who.endsWith(` ${name}`) ? '' : ` (manager ${name})`}${time ? ` at ${time}` : ''}`
+}

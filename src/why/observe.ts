@@ -1,0 +1,108 @@
+import { argoTypesOf } from '../diff/argo-types.js'
+import { differencesIn } from '../diff/attribution.js'
+import { ignoreRulesFor } from '../diff/ignore-rules.js'
+import { JqRunner } from '../diff/jq.js'
+import { diff } from '../diff/strategies.js'
+import type { Verdict } from '../diff/verdicts.js'
+import { ApiServer, type Live, type ServedKind, storedPath } from '../live/api-server.js'
+import type { Cluster } from '../live/cluster.js'
+import { servedKindsOf } from '../live/examine.js'
+import { desiredState } from '../live/simulate.js'
+import { withObjectFields } from '../live/survey.js'
+import { STRATEGIES, type Strategy } from '../model/application.js'
+import type { WrittenField } from '../model/change.js'
+import { type Json, type JsonObject, type Path, isObject, mapEntries, mapItems, objectAt, valueAt } from '../model/json.js'
+import { startsWith } from '../model/path.js'
+import { holdsPlaceholder } from '../model/placeholder.js'
+import type { Resource } from '../model/resource.js'
+import type { Observation } from '../rule.js'
+import { type LiveObject, liveStateOf } from './live-input.js'
+import { type Writer, writerOf } from './managers.js'
+import { ownersOf, schemaFromOwners } from './ownership.js'
+
+export interface Observed extends Observation {
+  visibleUnder: Strategy[]
+  /** The prediction that this confirms. */
+  foreseen?: Verdict
+}
+
+const overlaps = (left: Path, right: Path) => startsWith(left, right) || startsWith(right, left)
+
+const isOther = ({ kind }: Writer) => kind !== 'argo-cd'
+
+/** Compares an object from Git with the real one as its Argo CD does, and finds who is behind each difference. */
+export async function observe(resource: Resource, real: LiveObject, predicted: readonly Verdict[], context: { cluster: Cluster; jq: JqRunner }): Promise<Observed[]> {
+  const { cluster, jq } = context
+  const writes = predicted.map(({ write }) => write)
+  const isDescribed = Boolean(cluster.schemas.factsOf(resource)?.candidates.length)
+  const kind: ServedKind = isDescribed
+    ? servedKindsOf(cluster, resource, writes)[0].kind
+    : { schema: withObjectFields(schemaFromOwners(real.sealed.data, real.managers)), isBuiltIn: false, hasStatusEndpoint: false }
+  const writerAt = (object: JsonObject, path: Path) => {
+    const writers = ownersOf(object, path, real.managers, kind.schema).map((owner) => writerOf(owner, cluster.config))
+    return writers.find(isOther) ?? writers[0]
+  }
+  const foreseenAt = (path: Path, writer: Writer | undefined) => predicted.find((verdict) => foresees(verdict, path, writer))
+  const live = liveStateOf(real, resource, (key) => {
+    const writer = writerAt(real.sealed.data, ['data', key])
+    return Boolean(foreseenAt(['data', key], writer) ?? (writer && isOther(writer)))
+  })
+
+  const server = new ApiServer(kind, writes.flatMap(({ stage, fields }) => (stage === 'admission' ? fields : [])))
+  const { version: release } = resource.target.instance.settings
+  const comparer = { ...argoTypesOf(release, resource, kind), resource, release, rules: ignoreRulesFor(resource), jq }
+  const differencesUnder = async (strategy: Strategy, desired: JsonObject) => {
+    const found = differencesIn(await diff(strategy, { desired, live, server }, comparer), live.object)
+    // A real dry run would add again what the API server or a webhook added to Argo CD's own write.
+    const isAddedAgain = ({ path, live: value }: WrittenField) =>
+      strategy === 'server-side-diff' && value !== undefined && valueAt(desired, ...path) === undefined && !isDescribed && isOwnField(path)
+    return found.filter((difference) => !isAddedAgain(difference))
+  }
+  const isOwnField = (path: Path) => writerAt(live.object, path)?.kind === 'argo-cd'
+
+  const desired = objectAt(withFilledIn(desiredState(resource), live.object))
+  const [own = 'client-side'] = resource.strategies
+  const differences = await differencesUnder(own, desired)
+  if (differences.length === 0) return []
+  const [lasting, ...others] = await Promise.all([
+    live.lastApplied && differencesUnder(own, live.lastApplied),
+    ...STRATEGIES.map(async (strategy) => (strategy === own ? differences : differencesUnder(strategy, desired))),
+  ])
+  return differences.map(({ path, live: value }) => {
+    const isAmong = (some: readonly WrittenField[] | undefined) => some?.some((other) => overlaps(other.path, path)) ?? false
+    const writer = writerAt(live.object, path)
+    const isBehind = lasting && !isAmong(lasting)
+    const foreseen = foreseenAt(path, writer)
+    return {
+      resource,
+      path: valueAt(resource.data, 'stringData', path[1] ?? '') === undefined || path[0] !== 'data' ? path : ['stringData', ...path.slice(1)],
+      live: value,
+      object: live.object,
+      writer,
+      state: stateOf(isBehind, writer, live, valueAt(desired, ...path)),
+      visibleUnder: STRATEGIES.filter((_, index) => isAmong(others[index])),
+      foreseen: isBehind && foreseen?.write.stage !== 'render' ? undefined : foreseen,
+    }
+  })
+}
+
+function stateOf(isBehind: boolean | undefined, writer: Writer | undefined, live: Live, declared: Json | undefined): Observation['state'] {
+  if (isBehind !== undefined) return isBehind ? 'behind' : 'drifted'
+  if (writer) return isOther(writer) ? 'drifted' : 'undecided'
+  // Nobody owns what is absent: Git may have just added it, or something may have removed it.
+  return declared !== undefined || live.managers.length === 0 ? 'undecided' : 'drifted'
+}
+
+/** A prediction holds unless the record names another writer than the rule does. */
+function foresees({ resource, write, remaining }: Verdict, path: Path, writer: Writer | undefined): boolean {
+  const isThere = [...write.fields, ...remaining].some((field) => overlaps(storedPath(resource.data, field.path), path))
+  if (!isThere || !writer || !isOther(writer)) return isThere
+  return write.stage === 'controller' && (write.managers?.length ? write.managers.includes(writer.name) : writer.kind !== 'person')
+}
+
+/** What a plugin fills in is taken to be what the cluster holds. */
+function withFilledIn(desired: Json, live: Json | undefined): Json {
+  if (typeof desired === 'string') return holdsPlaceholder(desired) ? (live ?? desired) : desired
+  if (Array.isArray(desired)) return mapItems(desired, (item, index) => withFilledIn(item, valueAt(live, index)))
+  return isObject(desired) ? mapEntries(desired, (value, key) => withFilledIn(value, valueAt(live, key))) : desired
+}

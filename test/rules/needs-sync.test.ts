@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest'
+import { outline } from '../support/lint.js'
+import { liveForm, why } from '../support/live.js'
+import { application, createRepository } from '../support/repository.js'
+
+const settings = (data) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'settings' }, data })
+
+async function explain(inGit, live, spec = {}) {
+  const root = createRepository({ 'argocd/shop.yaml': application('shop', spec), 'shop/all.yaml': settings(inGit) })
+  return outline(await why(root, 'shop', JSON.stringify(live))).map((line) => line.replace(/ shop\/.*/, '')).sort()
+}
+
+test('a field that Git has changed, added or dropped since the last sync is no drift', async () => {
+  expect(await explain({ a: '2', c: '1' }, liveForm(settings({ a: '1', b: '1' })))).toEqual(
+    ['a', 'b', 'c'].map((key) => `note needs-sync ConfigMap/settings /data/${key}`),
+  )
+})
+
+test('a field that has also been written on the cluster is drift', async () => {
+  const live = liveForm(settings({ a: '1', b: '1' }), { writes: [{ by: 'tuner', path: ['data', 'a'], value: '3' }] })
+  expect(await explain({ a: '2', b: '2' }, live)).toEqual([
+    'error live-drift ConfigMap/settings /data/a',
+    'note needs-sync ConfigMap/settings /data/b',
+  ])
+})
+
+test('without a last applied state, a field that Argo CD owns is no error', async () => {
+  const spec = { syncPolicy: { syncOptions: ['ServerSideApply=true'] } }
+  expect(await explain({ a: '2' }, liveForm(settings({ a: '1' }), { mode: 'server-side' }), spec)).toEqual([
+    'warning live-drift ConfigMap/settings /data/a',
+  ])
+})
