@@ -8,12 +8,12 @@ import {
   goTypeOf,
   nameOf,
   placeIn,
+  selector,
   startsWith,
   stringAt,
   unknownValue,
   valueAt,
 } from '../../src/api.js'
-import { selector } from '../../src/live/controllers.js'
 
 /** The kinds that hold a CA bundle, and where. */
 const BUNDLE_FIELDS: { group: string; kind: string; pattern: Path }[] = [

@@ -5,18 +5,19 @@ import {
   type Json,
   type Path,
   type Resource,
+  type Selection,
   type Step,
   type WrittenField,
   compareText,
   isEmpty,
   isObject,
   placeIn,
+  roundTripOf,
   schemaAt,
   toPointer,
   unknownValue,
   valueAt,
 } from '../../src/api.js'
-import { type Selection, roundTripOf } from '../../src/live/controllers.js'
 import type { Action as RowAction } from '../../src/repository/config/controller-row.js'
 
 /** What a row's action does to one declared field. */

@@ -5,17 +5,19 @@ import {
   type Remedy,
   type Resource,
   type Rule,
+  type Selection,
   type Step,
   type Write,
   groupBy,
   isEmpty,
   nameOf,
+  noteOf,
+  patternOf,
   placeIn,
+  selector,
   toPointer,
-  separately,
   valueAt,
 } from '../../src/api.js'
-import { type Selection, noteOf, patternOf, selector } from '../../src/live/controllers.js'
 import { ACTIONS, type Outcome, outcomesOf } from './actions.js'
 import { finalizerWrites } from './finalizers.js'
 import { PLATFORM_ROWS } from './platform-rows.js'

@@ -1,4 +1,24 @@
-import { type Observation, type Path, type Remedy, type Rule, type Step, dotted, isEqual, isObject, isSecret, itemIdentity, listAt, nameOf, placeIn, printYaml, recordOf, toPointer, trimmedTo, valueAt } from '../../src/api.js'
+import {
+  type Observation,
+  type Path,
+  type Remedy,
+  type Resource,
+  type Rule,
+  type Step,
+  dotted,
+  isEqual,
+  isObject,
+  isSecret,
+  itemIdentity,
+  listAt,
+  nameOf,
+  placeIn,
+  printYaml,
+  recordOf,
+  toPointer,
+  trimmedTo,
+  valueAt,
+} from '../../src/api.js'
 
 export const liveDrift: Rule = {
   id: 'live-drift',
@@ -21,11 +41,18 @@ export const liveDrift: Rule = {
         message: `${nameOf(resource)} ${stance} ${dotted(path)}, but ${outcome}`,
         details: [recordOf(writer), ...(writer?.kind === 'argo-cd' ? [ON_THE_WAY_IN] : [])],
         cause: placeIn(resource, ...path),
-        assumptions: state === 'undecided' ? ['this commit is the one that was last synced; if not, a sync ends it'] : [],
+        assumptions: state === 'undecided' ? [undecided(resource)] : [],
         remedies: writer?.kind === 'person' ? forManualEdit(observation) : forController(observation),
       },
     ]
   },
+}
+
+function undecided({ strategies }: Resource): string {
+  const synced = 'this commit is the one that was last synced (if not, a sync ends it)'
+  return strategies.includes('server-side-diff')
+    ? `${synced}, and it is no webhook's change, which server-side diff hides`
+    : synced
 }
 
 const ON_THE_WAY_IN = 'what a webhook or the API server changes on the way in is recorded under the one who sent it'
@@ -45,9 +72,13 @@ function forController(observation: Observation): Remedy[] {
     consequence: live === undefined ? undefined : `the next sync may clear the field until ${who} writes it again`,
     steps: [{ action: 'remove', place: placeIn(resource, ...path) }],
   }
-  const adopted = adoption(observation).map((remedy) => ({ ...remedy, consequence: `it drifts again if ${who} writes another value` }))
+  const adopted = adoption(observation).map((remedy) => ({
+    ...remedy,
+    consequence: `it drifts again if ${who} writes another value`,
+  }))
   // Without a writer to fill it again, a removed field would stay empty.
-  const edits = writer?.kind === 'controller' || live === undefined ? [...(isDroppable ? [removal] : []), ...adopted] : adopted
+  const edits =
+    writer?.kind === 'controller' || live === undefined ? [...(isDroppable ? [removal] : []), ...adopted] : adopted
   return [...edits, foresight(observation)]
 }
 
@@ -57,7 +88,11 @@ function changedList({ resource, path, object }: Observation): Path | undefined 
     if (typeof step !== 'number') return false
     const [declared, live] = [resource.data, object].map((side) => valueAt(side, ...path.slice(0, index + 1)))
     const [before, after] = [resource.data, object].map((side) => listAt(side, ...path.slice(0, index)).length)
-    return !isObject(declared) || !isEqual(itemIdentity(declared), itemIdentity(live)) || (!itemIdentity(live) && before !== after)
+    return (
+      !isObject(declared) ||
+      !isEqual(itemIdentity(declared), itemIdentity(live)) ||
+      (!itemIdentity(live) && before !== after)
+    )
   })
   return depth < 0 ? undefined : path.slice(0, depth)
 }
@@ -69,11 +104,16 @@ function adoption(observation: Observation): Remedy[] {
   if (isSecret(resource.data) && path[0] !== 'metadata') return []
   const place = placeIn(resource, ...path)
   const declared = listAt(resource.data, ...path)
-  const added = Array.isArray(value) && declared.length > 0 && isEqual(trimmedTo(declared, value.slice(0, declared.length)), declared)
+  const added =
+    Array.isArray(value) &&
+    declared.length > 0 &&
+    isEqual(trimmedTo(declared, value.slice(0, declared.length)), declared)
   const steps: Step[] = added
     ? value.slice(declared.length).map((item) => ({ action: 'append', place, value: item }))
     : [value === undefined ? { action: 'remove', place } : { action: 'set', place, value }]
-  return [{ kind: 'source', description: `declare ${dotted(path)} of ${nameOf(resource)} as the cluster has it`, steps }]
+  return [
+    { kind: 'source', description: `declare ${dotted(path)} of ${nameOf(resource)} as the cluster has it`, steps },
+  ]
 }
 
 function foresight({ resource, path, live, writer }: Observation): Remedy {

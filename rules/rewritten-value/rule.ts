@@ -2,6 +2,7 @@ import {
   type Cluster,
   type Resource,
   type Rule,
+  type Selection,
   type Target,
   type Write,
   type WrittenField,
@@ -12,8 +13,11 @@ import {
   hasStatusEndpoint,
   listOf,
   nameOf,
+  noteOf,
   oncePer,
   placeIn,
+  roundTripOf,
+  selector,
   separately,
   stringAt,
   toPointer,
@@ -21,7 +25,6 @@ import {
   unknownValue,
   valueAt,
 } from '../../src/api.js'
-import { type Selection, noteOf, roundTripOf, selector } from '../../src/live/controllers.js'
 
 const selectionsOf = selector(['respells-duration', 'respells-quantity', 'round-trips'])
 

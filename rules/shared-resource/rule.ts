@@ -17,10 +17,10 @@ import {
   nameOf,
   oncePer,
   placeIn,
+  sharesCluster,
   trackingMarks,
   valueAt,
 } from '../../src/api.js'
-import { sharesCluster } from '../../src/model/target.js'
 import { problemsOf } from '../application-invalid/rule.js'
 
 /** One Application's copy of an object, and another's that it fights. */

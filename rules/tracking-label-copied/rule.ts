@@ -6,15 +6,17 @@ import {
   type Remedy,
   type Resource,
   type Rule,
+  type Selection,
   below,
   matchesGlob,
   nameOf,
+  operatorWithId,
+  patternOf,
   placeIn,
   roleOf,
+  selector,
   stringAt,
 } from '../../src/api.js'
-import { type Selection, patternOf, selector } from '../../src/live/controllers.js'
-import { operatorWithId } from '../../src/live/schemas/operators.js'
 
 type Children = NonNullable<ControllerRow['children']>
 

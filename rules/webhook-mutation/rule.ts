@@ -1,7 +1,6 @@
 import {
   type Cluster,
   type JsonObject,
-  MASK,
   type Remedy,
   type Resource,
   type Rule,
@@ -14,7 +13,6 @@ import {
   isEmpty,
   isEqual,
   isObject,
-  isSecret,
   nameOf,
   oncePer,
   placeIn,
@@ -44,8 +42,7 @@ const mutationsIn = oncePer((cluster: Cluster) =>
 /** One field for each line that a write changes. A list that is written whole stays whole. */
 function changedBy({ path, live }: WrittenField, data: JsonObject): WrittenField[] {
   const declared = valueAt(data, ...path)
-  // A Secret's values are masked, so they cannot be compared with the policy's.
-  if (isEqual(declared, live) || (isSecret(data) && path[0] !== 'metadata' && declared === MASK)) return []
+  if (isEqual(declared, live)) return []
   if (!isObject(declared) || !isObject(live)) return [{ path, live }]
   return unique([...Object.keys(declared), ...Object.keys(live)]).flatMap((key) =>
     changedBy({ path: [...path, key], live: valueAt(live, key) }, data),

@@ -1,7 +1,7 @@
 import { storedPath } from '../live/api-server.js'
 import type { Write, WrittenField } from '../model/change.js'
 import { type Json, type JsonObject, type Path, differingPaths, isEqual, valueAt } from '../model/json.js'
-import { itemIdentity, toPointer } from '../model/path.js'
+import { itemIdentity, startsWith, toPointer } from '../model/path.js'
 import { groupBy, memoized, once } from '../system/collections.js'
 import type { Sides } from './strategies.js'
 
@@ -9,17 +9,19 @@ import type { Sides } from './strategies.js'
 export interface Difference extends WrittenField {
   /** The field of the write that it stands for. Absent where the write only brings out what another has touched. */
   written?: WrittenField
+  /** Where Argo CD's diff has it, if an ignore rule has taken earlier items out of a list on the way. */
+  shownAt?: Path
 }
 
 /** For each write that Argo CD sees, the fields that it makes differ. */
 export type Shown = Map<Write, Difference[]>
 
 /** Each difference with its live value, at the indexes that its lists have before ignore rules shorten them. */
-export function differencesIn({ live, predicted }: Sides, stored: JsonObject): WrittenField[] {
-  return differingPaths(live, predicted).map((path) => ({
-    path: atStoredIndexes(path, live, stored),
-    live: valueAt(live, ...path),
-  }))
+export function differencesIn({ live, predicted }: Sides, stored: JsonObject): Difference[] {
+  return differingPaths(live, predicted).map((shownAt) => {
+    const path = atStoredIndexes(shownAt, live, stored)
+    return { path, live: valueAt(live, ...shownAt), ...(!startsWith(path, shownAt) && { shownAt }) }
+  })
 }
 
 function atStoredIndexes(path: Path, shown: Json | undefined, stored: Json | undefined): Path {
@@ -93,7 +95,7 @@ function pointersUpFrom(path: Path): string[] {
  * `differencesUpTo` compares again without the later layers.
  */
 export async function attribute(
-  differences: readonly WrittenField[],
+  differences: readonly Difference[],
   writes: readonly Write[],
   object: JsonObject,
   differencesUpTo: (layer: Layer) => Promise<readonly WrittenField[]>,
@@ -120,6 +122,7 @@ export async function attribute(
         add(write, {
           ...(isAbove ? { ...difference, path: field.path.slice(0, difference.path.length) } : field),
           written: field,
+          shownAt: difference.shownAt?.slice(0, field.path.length),
         })
       }
       if (direct.length > 0) break

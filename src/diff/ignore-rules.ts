@@ -23,7 +23,7 @@ import type { Resource } from '../model/resource.js'
 import type { Target } from '../model/target.js'
 import { isAtLeast } from '../model/version.js'
 import { memoized } from '../system/collections.js'
-import type { JqRunner } from './jq.js'
+import { JqRunner } from './jq.js'
 
 const parsed = new WeakMap<Target, IgnoreRule[]>()
 

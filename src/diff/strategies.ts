@@ -32,7 +32,7 @@ import type { Resource } from '../model/resource.js'
 import { isAtLeast } from '../model/version.js'
 import type { ArgoTypes } from './argo-types.js'
 import { withoutIgnored, withoutTrustedChanges } from './ignore-rules.js'
-import type { JqRunner } from './jq.js'
+import { JqRunner } from './jq.js'
 import { evenedOut, withKindQuirks, withKnownTypes } from './normalize.js'
 
 /** One Argo CD, about to compare one object. */
@@ -60,6 +60,8 @@ export function behaviourOf(release: string) {
     keepsPartlyOwnedMaps: isAtLeast(release, 3, 4, 6),
     /** Before, an instance label hid another's tracking annotation: https://github.com/argoproj/argo-cd/issues/17965 */
     seesForeignMark: isAtLeast(release, 3, 4, 6),
+    /** Before, a sync that respects ignore rules copied a live list even if Git's holds nothing that is ignored. */
+    keepsUnignoredLists: isAtLeast(release, 3, 5),
   }
 }
 

@@ -1,9 +1,9 @@
 import type { ApplyMode, ServedKind } from '../live/api-server.js'
 import type { Cluster } from '../live/cluster.js'
 import { servedKindsOf } from '../live/examine.js'
-import { type Simulation, UNKNOWN_MANAGER, desiredState, simulate } from '../live/simulate.js'
+import { UNKNOWN_MANAGER, desiredState, simulate, withMaskedValues } from '../live/simulate.js'
 import { surveyOf } from '../live/survey.js'
-import type { IgnoreRule, Strategy } from '../model/application.js'
+import { type IgnoreRule, RESPECT_IGNORE, type Strategy } from '../model/application.js'
 import type { Write, WrittenField } from '../model/change.js'
 import { withoutPaths } from '../model/json.js'
 import type { Resource } from '../model/resource.js'
@@ -12,6 +12,7 @@ import { argoTypesOf } from './argo-types.js'
 import { LAYERS, type Layer, type Shown, attribute, differencesIn, layerOf } from './attribution.js'
 import { trustedManagers } from './ignore-rules.js'
 import { JqRunner } from './jq.js'
+import { respectedState } from './respect.js'
 import { type Comparer, behaviourOf, diff } from './strategies.js'
 
 /** One way in which the cluster and its Argo CD may be. */
@@ -27,7 +28,7 @@ export class Trial {
   readonly likeliest: World
   readonly writes: readonly Write[]
   readonly #kinds: ReturnType<typeof servedKindsOf>
-  readonly #simulations = new Map<string, Simulation>()
+  readonly #simulations = new Map<string, ReturnType<typeof simulate>>()
 
   constructor(
     readonly resource: Resource,
@@ -50,10 +51,11 @@ export class Trial {
     const { allowed, assumption = '' } = resource.target.instance.settings.release
     const goTypes = allowed.map((release) => argoTypesOf(release, resource, likeliest.kind).goType)
     const releases = uniqueBy([...allowed.entries()], ([index, release]) => {
-      const { seesForeignMark, ...ofDryRun } = behaviourOf(release)
+      const { seesForeignMark, keepsUnignoredLists, ...ofDryRun } = behaviourOf(release)
       return JSON.stringify([
         goTypes.indexOf(goTypes[index]),
         seesForeignMark,
+        keepsUnignoredLists && this.rules.length > 0,
         strategy === 'server-side-diff' && ofDryRun,
       ])
     })
@@ -81,7 +83,7 @@ export class Trial {
     return strategy === 'client-side' ? 'client-side' : 'server-side'
   }
 
-  simulation(strategy: Strategy, world = this.likeliest, upTo: Layer = 'written'): Simulation {
+  simulation(strategy: Strategy, world = this.likeliest, upTo: Layer = 'written'): ReturnType<typeof simulate> {
     const mode = this.modeUnder(strategy)
     const run = () => {
       const isLater = (write: Write) => LAYERS.indexOf(layerOf(write)) > LAYERS.indexOf(upTo)
@@ -94,7 +96,9 @@ export class Trial {
       // A write that several managers make is hidden only if all of them are trusted.
       const managerOf = ({ managers = [] }: Write) =>
         managers.find((name) => !trusted.includes(name)) ?? managers[0] ?? world.unnamedManager
-      const writes = this.writes.filter((write) => !isLater(write))
+      const writes = this.writes
+        .filter((write) => !isLater(write))
+        .map((write) => withMaskedValues(write, this.resource))
       return simulate(desiredState(this.resource, data), world.kind, mode, writes, managerOf)
     }
     const isAlike = world.kind === this.likeliest.kind && world.unnamedManager === this.likeliest.unnamedManager
@@ -109,7 +113,14 @@ export class Trial {
   async shown(strategy: Strategy, rules: readonly IgnoreRule[], world = this.likeliest): Promise<Shown> {
     const differencesUpTo = async (layer: Layer) => {
       const simulation = this.simulation(strategy, world, layer)
-      return differencesIn(await diff(strategy, simulation, this.comparer(rules, world)), simulation.live.object)
+      const comparer = this.comparer(rules, world)
+      // Otherwise a second sync leaves what the first did.
+      const isRespected = rules.length > 0 && this.resource.target.application?.syncOptions.includes(RESPECT_IGNORE)
+      const later = isRespected ? [simulation.afterNextSync(await respectedState(simulation, comparer))] : []
+      const differences = [simulation.live, ...later].map(async (live) =>
+        differencesIn(await diff(strategy, { ...simulation, live }, comparer), live.object),
+      )
+      return (await Promise.all(differences)).flat()
     }
     const differences = [...(await differencesUpTo('written')), ...this.#refused(strategy, world)]
     const shown = await attribute(differences, this.writes, this.resource.data, differencesUpTo)

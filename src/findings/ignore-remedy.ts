@@ -1,5 +1,5 @@
 import { comparedPath } from '../live/simulate.js'
-import type { Application } from '../model/application.js'
+import { type Application, RESPECT_IGNORE } from '../model/application.js'
 import type { Remedy, Step, WrittenField } from '../model/change.js'
 import { placeIn } from '../model/document.js'
 import { type Json, type JsonObject, type Path, objectAt, stringAt, stringsAt, valueAt } from '../model/json.js'
@@ -9,8 +9,6 @@ import type { Resource } from '../model/resource.js'
 import { groupBy, unique } from '../system/collections.js'
 import { listOf } from '../system/prose.js'
 import { printYaml } from '../yaml/print.js'
-
-export const RESPECT_IGNORE = 'RespectIgnoreDifferences=true'
 
 /** The narrowest entry that hides these fields: pointers for map keys, jq where a list item is on the way. */
 export function ignoreEntry(resource: Resource, fields: readonly WrittenField[]): JsonObject {

@@ -65,7 +65,7 @@ function mergeChanges(group: [Located, ...Located[]]): Located {
   return {
     ...first,
     key: group.map(({ key }) => key).sort(compareText)[0] ?? '',
-    fields: remaining.map(({ path }) => path),
+    fields: group.flatMap(({ fields }) => fields ?? []),
     verdict: { ...first.verdict, remaining },
     assumptions: unique(group.flatMap(({ assumptions }) => assumptions ?? [])),
     relatedLocations: uniqueBy(

@@ -45,7 +45,7 @@ export function resultOf(verdict: Verdict): Result[] {
       severity,
       resource,
       target: resource.target,
-      fields: remaining.map(({ path }) => path),
+      fields: remaining.map(({ path, shownAt }) => shownAt ?? path),
       details: [
         ...details,
         ...(write.details ?? []),

@@ -15,6 +15,7 @@ import {
 } from '../model/json.js'
 import { isSecret } from '../model/manifest.js'
 import { holdsPlaceholder } from '../model/placeholder.js'
+import { withAllocations } from './allocation.js'
 import { jsonMerge, strategicMerge, withoutNulls } from './client-side-apply.js'
 import { oncePerList, throughGoType, withGoDefaults, withSchemaDefaults } from './go-types.js'
 import { type Owned, applied, updated } from './managed-fields.js'
@@ -70,7 +71,12 @@ export class ApiServer {
     const again = this.mutations.filter(
       ({ path, live: value }) => value !== undefined || typeof path.at(-1) === 'string',
     )
-    return { ...live, managers: written.managers, object: this.#decode(this.written(written.object, again)) }
+    const object = again.length > 0 ? this.#decode(this.written(written.object, again)) : written.object
+    return {
+      ...live,
+      managers: written.managers,
+      object: this.kind.isBuiltIn ? withAllocations(object, live.object) : object,
+    }
   }
 
   written(object: JsonObject, fields: readonly WrittenField[]): JsonObject {
@@ -91,11 +97,12 @@ export class ApiServer {
   #admit({ object, managers }: Owned, before: Live | undefined): Live {
     const decoded = this.#decode(object)
     const mutated = this.mutations.length > 0 ? this.#decode(this.written(decoded, this.mutations)) : decoded
+    const stored = this.kind.isBuiltIn ? withAllocations(mutated, before?.object) : mutated
     const status = before?.object.status
     return {
       ...before,
       managers,
-      object: this.kind.hasStatusEndpoint ? withValue(mutated, ['status'], status) : mutated,
+      object: this.kind.hasStatusEndpoint ? withValue(stored, ['status'], status) : stored,
     }
   }
 

@@ -205,24 +205,28 @@ export function applied(
   const own: Manager = { name, operation: 'Apply', fields: fieldsOf(config, schema) }
   const others = managers.filter((manager) => !isOwn(manager))
   const merged = mergeFields(object, config, schema) as JsonObject
-  const dropped = fieldsWhere(managers.find(isOwn)?.fields ?? [], (field) => !own.fields.has(field))
-  const next = dropped.size === 0 ? merged : withoutFields(merged, fieldsWhere(unowned(dropped, [own, ...others]), holdsAny(fieldsOf(merged, schema))), schema)
-  return {
-    object: next,
-    managers: [...afterChange(others, others.length > 0 ? compareFields(object, next, schema) : NO_CHANGE), own],
-  }
+  const before = managers.find(isOwn)?.fields
+  const next = before ? withoutFields(merged, abandoned(before, [own, ...others], merged, schema), schema) : merged
+  const rest = others.length > 0 ? afterChange(others, compareFields(object, next, schema)) : []
+  return { object: next, managers: [...rest, own] }
 }
 
-const NO_CHANGE: Comparison = { added: new Set(), modified: new Set(), removed: new Set() }
-
-/** A struct goes with its last owned field, and a list item as soon as nobody owns the item itself. */
-function unowned(dropped: FieldSet, managers: readonly Manager[]): Set<string> {
+/**
+ * Of the fields that an applier owned before, those that go. A struct goes with its last owned field, a list item as
+ * soon as nobody owns the item itself, and a list that was applied as null if nobody owns any of its items.
+ */
+function abandoned(before: FieldSet, managers: readonly Manager[], merged: JsonObject, schema: Schema | undefined) {
   const owned = new Set(managers.flatMap(({ fields }) => [...fields]))
-  const holding = parentsOf(owned)
-  const isField = (field: string) => field.startsWith('f:', field.lastIndexOf(STEP) + 1)
+  const present = fieldsOf(merged, schema)
+  const dropped = fieldsWhere(before, (field) => !owned.has(field))
+  if (dropped.size === 0 && [...before].every((field) => present.has(field))) return dropped
+  const [holdsOwned, isPresent] = [parentsOf(owned), holdsAny(present)]
+  const isItem = (field: string) => !field.startsWith('f:', field.lastIndexOf(STEP) + 1)
+  const lists = new Set([...present].filter(isItem).map((item) => item.slice(0, item.lastIndexOf(STEP))))
+  const structs = [...parentsOf(dropped)].filter((field) => !isItem(field) && !owned.has(field))
   return fieldsWhere(
-    [...dropped, ...[...parentsOf(dropped)].filter(isField)],
-    (field) => !owned.has(field) && !(isField(field) && holding.has(field)),
+    [...dropped, ...structs, ...fieldsWhere(before, (field) => lists.has(field))],
+    (field) => isPresent(field) && (isItem(field) || !holdsOwned.has(field)),
   )
 }
 

@@ -1,5 +1,15 @@
 import type { Write, WrittenField } from '../model/change.js'
-import { type JsonObject, type Path, withValue } from '../model/json.js'
+import {
+  type Json,
+  type JsonObject,
+  type Path,
+  isEqual,
+  isObject,
+  mapEntries,
+  valueAt,
+  withValue,
+} from '../model/json.js'
+import { MASK, valueDigest } from '../model/manifest.js'
 import type { Resource } from '../model/resource.js'
 import {
   ApiServer,
@@ -43,13 +53,37 @@ export function simulate(
   mode: ApplyMode,
   writes: readonly Write[],
   managerOf: (write: Write) => string,
-): Simulation {
+): Simulation & { afterNextSync: (sent: JsonObject) => Live } {
   const fieldsAt = (stage: Write['stage']): WrittenField[] =>
     writes.flatMap((write) => (write.stage === stage ? write.fields : []))
   const server = new ApiServer(kind, fieldsAt('admission'))
   const synced = server.sync(server.written(desired, fieldsAt('render')), mode)
-  const live = writes
-    .filter(({ stage }) => stage === 'controller')
-    .reduce((before, write) => server.update(before, write.fields, managerOf(write)), synced)
-  return { desired, live, server }
+  const controllers = writes.filter(({ stage }) => stage === 'controller')
+  const live = controllers.reduce((before, write) => server.update(before, write.fields, managerOf(write)), synced)
+  const afterNextSync = (sent: JsonObject): Live => {
+    const next = server.sync(sent, mode, live)
+    const wasReset = ({ path, live: value }: WrittenField) => {
+      const at = storedPath(desired, value === undefined && typeof path.at(-1) === 'number' ? path.slice(0, -1) : path)
+      return !isEqual(valueAt(next.object, ...at), valueAt(live.object, ...at))
+    }
+    return controllers.reduce(
+      (before, write) => server.update(before, write.fields.filter(wasReset), managerOf(write)),
+      next,
+    )
+  }
+  return { desired, live, server, afterNextSync }
+}
+
+/** Git's Secret values are masks. So a written value that is the same as Git's has to be that mask too. */
+export function withMaskedValues(write: Write, { keyDigests }: Resource): Write {
+  if (!keyDigests) return write
+  const masked = (value: Json | undefined, path: Path): Json | undefined => {
+    const [field, key, ...deeper] = path
+    if ((field !== 'data' && field !== 'stringData') || deeper.length > 0) return value
+    if (key === undefined)
+      return isObject(value) ? mapEntries(value, (inner, name) => masked(inner, [field, name])) : value
+    const bytes = typeof value === 'string' && Buffer.from(value, field === 'data' ? 'base64' : 'utf8')
+    return bytes && bytes.length > 0 && valueDigest(bytes) === keyDigests[key] ? MASK : value
+  }
+  return { ...write, fields: write.fields.map(({ path, live }) => ({ path, live: masked(live, path) })) }
 }

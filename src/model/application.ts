@@ -1,11 +1,12 @@
 import type { Place } from './document.js'
-import type { Fact } from './fact.js'
+import { Fact } from './fact.js'
 import type { Manifest } from './manifest.js'
 
 export const STRATEGIES = ['client-side', 'server-side-apply', 'server-side-diff'] as const
 export type Strategy = (typeof STRATEGIES)[number]
 
 export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options'
+export const RESPECT_IGNORE = 'RespectIgnoreDifferences=true'
 export const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options'
 
 /** An Argo CD Application as the cluster will hold it: rendered, patched or generated. */

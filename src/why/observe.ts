@@ -11,16 +11,26 @@ import { desiredState } from '../live/simulate.js'
 import { withObjectFields } from '../live/survey.js'
 import { STRATEGIES, type Strategy } from '../model/application.js'
 import type { WrittenField } from '../model/change.js'
-import { type Json, type JsonObject, type Path, isObject, mapEntries, mapItems, objectAt, valueAt } from '../model/json.js'
+import {
+  type Json,
+  type JsonObject,
+  type Path,
+  isObject,
+  mapEntries,
+  mapItems,
+  objectAt,
+  valueAt,
+} from '../model/json.js'
 import { startsWith } from '../model/path.js'
 import { holdsPlaceholder } from '../model/placeholder.js'
 import type { Resource } from '../model/resource.js'
 import type { Observation } from '../rule.js'
 import { type LiveObject, liveStateOf } from './live-input.js'
 import { type Writer, writerOf } from './managers.js'
-import { ownersOf, schemaFromOwners } from './ownership.js'
+import { ownersOf, schemaFromOwners, shiftedList } from './ownership.js'
 
 export interface Observed extends Observation {
+  shownAt?: Path
   visibleUnder: Strategy[]
   /** The prediction that this confirms. */
   foreseen?: Verdict
@@ -31,31 +41,48 @@ const overlaps = (left: Path, right: Path) => startsWith(left, right) || startsW
 const isOther = ({ kind }: Writer) => kind !== 'argo-cd'
 
 /** Compares an object from Git with the real one as its Argo CD does, and finds who is behind each difference. */
-export async function observe(resource: Resource, real: LiveObject, predicted: readonly Verdict[], context: { cluster: Cluster; jq: JqRunner }): Promise<Observed[]> {
+export async function observe(
+  resource: Resource,
+  real: LiveObject,
+  predicted: readonly Verdict[],
+  context: { cluster: Cluster; jq: JqRunner },
+): Promise<Observed[]> {
   const { cluster, jq } = context
   const writes = predicted.map(({ write }) => write)
   const isDescribed = Boolean(cluster.schemas.factsOf(resource)?.candidates.length)
   const kind: ServedKind = isDescribed
     ? servedKindsOf(cluster, resource, writes)[0].kind
-    : { schema: withObjectFields(schemaFromOwners(real.sealed.data, real.managers)), isBuiltIn: false, hasStatusEndpoint: false }
+    : {
+        schema: withObjectFields(schemaFromOwners(real.sealed.data, real.managers)),
+        isBuiltIn: false,
+        hasStatusEndpoint: false,
+      }
   const writerAt = (object: JsonObject, path: Path) => {
     const writers = ownersOf(object, path, real.managers, kind.schema).map((owner) => writerOf(owner, cluster.config))
     return writers.find(isOther) ?? writers[0]
   }
-  const foreseenAt = (path: Path, writer: Writer | undefined) => predicted.find((verdict) => foresees(verdict, path, writer))
+  const foreseenAt = (path: Path, writer: Writer | undefined) =>
+    predicted.find((verdict) => foresees(verdict, path, writer))
   const live = liveStateOf(real, resource, (key) => {
     const writer = writerAt(real.sealed.data, ['data', key])
     return Boolean(foreseenAt(['data', key], writer) ?? (writer && isOther(writer)))
   })
 
-  const server = new ApiServer(kind, writes.flatMap(({ stage, fields }) => (stage === 'admission' ? fields : [])))
+  const server = new ApiServer(
+    kind,
+    writes.flatMap(({ stage, fields }) => (stage === 'admission' ? fields : [])),
+  )
   const { version: release } = resource.target.instance.settings
   const comparer = { ...argoTypesOf(release, resource, kind), resource, release, rules: ignoreRulesFor(resource), jq }
   const differencesUnder = async (strategy: Strategy, desired: JsonObject) => {
     const found = differencesIn(await diff(strategy, { desired, live, server }, comparer), live.object)
     // A real dry run would add again what the API server or a webhook added to Argo CD's own write.
     const isAddedAgain = ({ path, live: value }: WrittenField) =>
-      strategy === 'server-side-diff' && value !== undefined && valueAt(desired, ...path) === undefined && !isDescribed && isOwnField(path)
+      strategy === 'server-side-diff' &&
+      value !== undefined &&
+      valueAt(desired, ...path) === undefined &&
+      !isDescribed &&
+      isOwnField(path)
     return found.filter((difference) => !isAddedAgain(difference))
   }
   const isOwnField = (path: Path) => writerAt(live.object, path)?.kind === 'argo-cd'
@@ -68,14 +95,21 @@ export async function observe(resource: Resource, real: LiveObject, predicted: r
     live.lastApplied && differencesUnder(own, live.lastApplied),
     ...STRATEGIES.map(async (strategy) => (strategy === own ? differences : differencesUnder(strategy, desired))),
   ])
-  return differences.map(({ path, live: value }) => {
-    const isAmong = (some: readonly WrittenField[] | undefined) => some?.some((other) => overlaps(other.path, path)) ?? false
-    const writer = writerAt(live.object, path)
+  return differences.map(({ path, live: value, shownAt }) => {
+    const isAmong = (some: readonly WrittenField[] | undefined) =>
+      some?.some((other) => overlaps(other.path, path)) ?? false
+    const owner = writerAt(live.object, path)
+    const list = owner && isOther(owner) ? undefined : shiftedList(desired, live.object, path, kind.schema)
+    const writer = list ? [writerAt(live.object, list)].find((one) => one && isOther(one)) : owner
     const isBehind = lasting && !isAmong(lasting)
     const foreseen = foreseenAt(path, writer)
     return {
       resource,
-      path: valueAt(resource.data, 'stringData', path[1] ?? '') === undefined || path[0] !== 'data' ? path : ['stringData', ...path.slice(1)],
+      path:
+        valueAt(resource.data, 'stringData', path[1] ?? '') === undefined || path[0] !== 'data'
+          ? path
+          : ['stringData', ...path.slice(1)],
+      shownAt,
       live: value,
       object: live.object,
       writer,
@@ -86,7 +120,12 @@ export async function observe(resource: Resource, real: LiveObject, predicted: r
   })
 }
 
-function stateOf(isBehind: boolean | undefined, writer: Writer | undefined, live: Live, declared: Json | undefined): Observation['state'] {
+function stateOf(
+  isBehind: boolean | undefined,
+  writer: Writer | undefined,
+  live: Live,
+  declared: Json | undefined,
+): Observation['state'] {
   if (isBehind !== undefined) return isBehind ? 'behind' : 'drifted'
   if (writer) return isOther(writer) ? 'drifted' : 'undecided'
   // Nobody owns what is absent: Git may have just added it, or something may have removed it.
@@ -97,7 +136,10 @@ function stateOf(isBehind: boolean | undefined, writer: Writer | undefined, live
 function foresees({ resource, write, remaining }: Verdict, path: Path, writer: Writer | undefined): boolean {
   const isThere = [...write.fields, ...remaining].some((field) => overlaps(storedPath(resource.data, field.path), path))
   if (!isThere || !writer || !isOther(writer)) return isThere
-  return write.stage === 'controller' && (write.managers?.length ? write.managers.includes(writer.name) : writer.kind !== 'person')
+  return (
+    write.stage === 'controller' &&
+    (write.managers?.length ? write.managers.includes(writer.name) : writer.kind !== 'person')
+  )
 }
 
 /** What a plugin fills in is taken to be what the cluster holds. */

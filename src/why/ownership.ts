@@ -1,5 +1,5 @@
 import { type Manager, STEP, isGranular, itemStep } from '../live/managed-fields.js'
-import { type Schema, childOf } from '../live/schemas/schema.js'
+import { type Schema, childOf, schemaAt } from '../live/schemas/schema.js'
 import { type Json, type JsonObject, type Path, isEmpty, isObject, valueAt } from '../model/json.js'
 import { compareText } from '../system/collections.js'
 import { parseObject } from '../yaml/parse.js'
@@ -7,7 +7,12 @@ import { parseObject } from '../yaml/parse.js'
 // What a real object's `managedFields` tell.
 
 /** The managers that own a field of the object, or the atomic value that holds it, or anything below it. Latest first. */
-export function ownersOf(object: JsonObject, path: Path, managers: readonly Manager[], schema: Schema | undefined): Manager[] {
+export function ownersOf(
+  object: JsonObject,
+  path: Path,
+  managers: readonly Manager[],
+  schema: Schema | undefined,
+): Manager[] {
   let [field, value, type]: [string, Json | undefined, Schema | undefined] = ['', object, schema]
   for (const step of path) {
     if (!isGranular(value, type)) break
@@ -16,10 +21,25 @@ export function ownersOf(object: JsonObject, path: Path, managers: readonly Mana
     field += STEP + (typeof step === 'string' ? `f:${step}` : itemStep(child, type ?? {}))
     ;[value, type] = [child, childOf(type, step)]
   }
-  const ownsPart = ({ fields }: Manager) => isGranular(value, type) && [...fields].some((owned) => owned.startsWith(field + STEP))
+  const ownsPart = ({ fields }: Manager) =>
+    isGranular(value, type) && [...fields].some((owned) => owned.startsWith(field + STEP))
   return managers
     .filter((manager) => manager.fields.has(field) || ownsPart(manager))
     .sort((left, right) => compareText(right.time ?? '', left.time ?? ''))
+}
+
+/** The merged list on the way, if another item stands at that place than in Git. No manager owns an order. */
+export function shiftedList(desired: JsonObject, live: JsonObject, path: Path, schema: Schema): Path | undefined {
+  const depth = path.findIndex((step, index) => {
+    const list = typeof step === 'number' ? schemaAt(schema, path.slice(0, index)) : undefined
+    const [declared, present] = [desired, live].map((side) => valueAt(side, ...path.slice(0, index + 1)))
+    return (
+      list?.listType &&
+      present !== undefined &&
+      (declared === undefined || itemStep(declared, list) !== itemStep(present, list))
+    )
+  })
+  return depth < 0 ? undefined : path.slice(0, depth)
 }
 
 /** For a kind whose CRD is not at hand: the owned fields show which of its lists merge, and which maps do not. */

@@ -21,14 +21,20 @@ import { recordOf } from './managers.js'
 import { type Observed, observe } from './observe.js'
 
 /** In place of predicting drift: holds one Application against its real objects, and explains each difference. */
-export async function explain(name: string, objects: readonly LiveObject[], clusters: readonly Cluster[], jq: JqRunner) {
+export async function explain(
+  name: string,
+  objects: readonly LiveObject[],
+  clusters: readonly Cluster[],
+  jq: JqRunner,
+) {
   const { target, cluster } = applicationNamed(name, clusters)
   const linted = await runRules(RULES, cluster, jq, [target])
   // A sync that fails explains an OutOfSync too.
   const failures = linted.results.filter(({ verdict, severity }) => !verdict && severity === 'error')
   if (statusOf(target) === 'not-checked') return { verdicts: [], results: failures, diagnostics: [] }
   const real = new Map(objects.map((object) => [identityOf(object), object]))
-  const realOf = (resource: Resource) => real.get(identityOf(resource)) ?? real.get(identityOf({ ...resource, namespace: '' }))
+  const realOf = (resource: Resource) =>
+    real.get(identityOf(resource)) ?? real.get(identityOf({ ...resource, namespace: '' }))
   const compared = cluster.resourcesOf(target).filter(({ role }) => role === 'compared')
   const known = new Set(cluster.resourcesOf(target).map(realOf))
   const strangers = objects.filter((object) => !known.has(object))
@@ -38,11 +44,14 @@ export async function explain(name: string, objects: readonly LiveObject[], clus
   const predicted = groupBy(linted.verdicts, ({ resource }) => resource)
   const explained = compared.map(async (resource) => {
     const [object, foreseen = []] = [realOf(resource), predicted.get(resource)]
-    if (!object) return foreseen.filter(({ write }) => write.fields.length === 0).flatMap((verdict) => confirmed(verdict, []))
+    if (!object)
+      return foreseen.filter(({ write }) => write.fields.length === 0).flatMap((verdict) => confirmed(verdict, []))
     return resultsOf(await observe(resource, object, foreseen, { cluster, jq }))
   })
   const results = (await Promise.all(explained)).flat()
-  const missedIgnores = linted.results.filter(({ rule, severity }) => rule === ignoreIneffective.id && severity === 'warning')
+  const missedIgnores = linted.results.filter(
+    ({ rule, severity }) => rule === ignoreIneffective.id && severity === 'warning',
+  )
   const absent = compared.filter((resource) => !realOf(resource))
   const matched = objects.filter((object) => known.has(object))
   return {
@@ -53,10 +62,14 @@ export async function explain(name: string, objects: readonly LiveObject[], clus
 }
 
 function applicationNamed(name: string, clusters: readonly Cluster[]): { target: Target; cluster: Cluster } {
-  const [target, other] = targetsNamed(clusters.flatMap(({ targets }) => targets).filter(({ application }) => application), [name])
+  const [target, other] = targetsNamed(
+    clusters.flatMap(({ targets }) => targets).filter(({ application }) => application),
+    [name],
+  )
   const cluster = clusters.find(({ targets }) => target && targets.includes(target))
   if (!target || !cluster) throw new UsageError(`no Application is named ${name}; see driftlint list`)
-  if (other) throw new UsageError(`several Applications are named ${name}; give an id, such as ${target.id} or ${other.id}`)
+  if (other)
+    throw new UsageError(`several Applications are named ${name}; give an id, such as ${target.id} or ${other.id}`)
   return { target, cluster }
 }
 
@@ -64,11 +77,19 @@ function resultsOf(observed: Observed[]): Result[] {
   return [...groupBy(observed, (one) => one.foreseen ?? one).values()].flatMap((all) => {
     const [first] = all
     if (first.foreseen) return confirmed(first.foreseen, all)
-    const { resource, visibleUnder, path, live, object } = first
+    const { resource, visibleUnder, path, shownAt, live, object } = first
     return RULES.flatMap((rule) =>
       (rule.explain?.(first) ?? []).flatMap(({ severity, ...write }) => {
-        const seen = { visibleUnder, remaining: [{ path, live, written: write.fields[0] }], live: object }
-        const verdict: Verdict = { rule: rule.id, resource, write, ...seen, outcome: 'drift', ignored: [], assumptions: [] }
+        const seen = { visibleUnder, remaining: [{ path, shownAt, live, written: write.fields[0] }], live: object }
+        const verdict: Verdict = {
+          rule: rule.id,
+          resource,
+          write,
+          ...seen,
+          outcome: 'drift',
+          ignored: [],
+          assumptions: [],
+        }
         return resultOf(verdict).map((result) => ({ ...result, severity }))
       }),
     )
@@ -83,16 +104,25 @@ function confirmed(verdict: Verdict, observed: readonly Observed[]): Result[] {
     ...verdict.write,
     assumptions: [],
     evidence: [],
-    details: [`confirmed by the live objects${records.length > 0 ? `: ${records.join('; ')}` : ', which lack it'}`, ...(verdict.write.details ?? [])],
+    details: [
+      `confirmed by the live objects${records.length > 0 ? `: ${records.join('; ')}` : ', which lack it'}`,
+      ...(verdict.write.details ?? []),
+    ],
   }
-  const remaining = observed.map(({ path, live }) => ({ path, live, written: field }))
-  const visibleUnder = unique([...observed.flatMap((one) => one.visibleUnder), ...(observed.length > 0 ? [] : verdict.visibleUnder)])
+  const remaining = observed.map(({ path, shownAt, live }) => ({ path, shownAt, live, written: field }))
+  const visibleUnder = unique([
+    ...observed.flatMap((one) => one.visibleUnder),
+    ...(observed.length > 0 ? [] : verdict.visibleUnder),
+  ])
   return resultOf({ ...verdict, write, outcome: 'drift', visibleUnder, remaining, ignored: [], assumptions: [] })
 }
 
 /** The Application whose tracking mark the object bears, less its namespace. */
 function trackedBy({ sealed: { data } }: LiveObject, { instance: { settings } }: Target): string | undefined {
-  const byLabel = settings.tracking.allowed[0] === 'label' ? stringAt(data, 'metadata', 'labels', settings.instanceLabelKey) : undefined
+  const byLabel =
+    settings.tracking.allowed[0] === 'label'
+      ? stringAt(data, 'metadata', 'labels', settings.instanceLabelKey)
+      : undefined
   return (stringAt(data, ...TRACKING_ANNOTATION)?.split(':')[0] ?? byLabel)?.replace(/^.*_/, '')
 }
 
@@ -102,7 +132,9 @@ function ownersAmong(objects: readonly LiveObject[], target: Target): string[] {
 
 function noneMatches(target: Target, objects: readonly LiveObject[]): string {
   const [owner] = ownersAmong(objects, target)
-  const whose = owner ? `belong to the Application ${owner}; run "driftlint why ${owner}", or` : `are none that ${target.name} deploys;`
+  const whose = owner
+    ? `belong to the Application ${owner}; run "driftlint why ${owner}", or`
+    : `are none that ${target.name} deploys;`
   return `the live objects ${whose} give it the output of "${liveCommand(target.name)}"`
 }
 
@@ -118,19 +150,47 @@ const MOST_NAMED = 10
 /** What the comparison could not cover. */
 function remarks(target: Target, { absent, strangers, matched, isInSync }: Coverage): Diagnostic[] {
   const command = liveCommand(target.name)
-  const named = (objects: readonly LiveObject[]) => listOf(objects.map(({ kind, name }) => `${kind} ${name}`), MOST_NAMED)
+  const named = (objects: readonly LiveObject[]) =>
+    listOf(
+      objects.map(({ kind, name }) => `${kind} ${name}`),
+      MOST_NAMED,
+    )
   const left = strangers.filter((object) => trackedBy(object, target) === target.name)
   const foreign = strangers.filter((object) => trackedBy(object, target) !== target.name)
   const owners = ownersAmong(foreign, target)
   const unrecorded = matched.filter(({ managers }) => managers.length === 0)
   const masked = matched.filter(({ maskedAsOther }) => maskedAsOther.length > 0)
   const all: [unknown, Diagnostic['level'], string][] = [
-    [absent.length, 'warning', `in Git and not in the input, so not compared: ${listOf(absent.map(nameOf), MOST_NAMED)}; if "${command}" lacks them too, they need a sync`],
-    [left.length, 'warning', `tracked by ${target.name} and no longer in Git, so OutOfSync until a sync prunes them: ${named(left)}`],
-    [foreign.length, 'info', `not objects of ${target.name}${owners.length > 0 ? ` but of ${listOf(owners)}` : ''}, so passed over: ${named(foreign)}; "${command}" gives its own`],
-    [unrecorded.length, 'warning', `${countOf(unrecorded.length, 'object has', 'objects have')} no managedFields, so no writer is known and a server-side diff may be off; use "${command}", or add --show-managed-fields to kubectl get`],
-    [isInSync && masked.length, 'info', `Argo CD has masked a value of ${named(masked)} as unlike its own render; "kubectl get secret -o yaml --show-managed-fields" lets driftlint compare it`],
-    [isInSync, 'info', `what was compared of ${target.name} is in sync with these files; if Argo CD disagrees, it syncs another revision than this checkout, or has settings that are not in the repository (see assume.argocdCm)`],
+    [
+      absent.length,
+      'warning',
+      `in Git and not in the input, so not compared: ${listOf(absent.map(nameOf), MOST_NAMED)}; if "${command}" lacks them too, they need a sync`,
+    ],
+    [
+      left.length,
+      'warning',
+      `tracked by ${target.name} and no longer in Git, so OutOfSync until a sync prunes them: ${named(left)}`,
+    ],
+    [
+      foreign.length,
+      'info',
+      `not objects of ${target.name}${owners.length > 0 ? ` but of ${listOf(owners)}` : ''}, so passed over: ${named(foreign)}; "${command}" gives its own`,
+    ],
+    [
+      unrecorded.length,
+      'warning',
+      `${countOf(unrecorded.length, 'object has', 'objects have')} no managedFields, so no writer is known and a server-side diff may be off; use "${command}", or add --show-managed-fields to kubectl get`,
+    ],
+    [
+      isInSync && masked.length,
+      'info',
+      `Argo CD has masked a value of ${named(masked)} as unlike its own render; "kubectl get secret -o yaml --show-managed-fields" lets driftlint compare it`,
+    ],
+    [
+      isInSync,
+      'info',
+      `what was compared of ${target.name} is in sync with these files; if Argo CD disagrees, it syncs another revision than this checkout, or has settings that are not in the repository (see assume.argocdCm)`,
+    ],
   ]
   return all.flatMap(([applies, level, message]) => (applies ? [{ level, message }] : []))
 }

@@ -1,4 +1,6 @@
+import { valueAt } from '../../../src/model/json.js'
 import { groupBy } from '../../../src/system/collections.js'
+import { pathOf } from './writes.js'
 
 const isPart = (field, whole) => field === whole || field.startsWith(`${whole}/`)
 
@@ -8,26 +10,45 @@ const isPart = (field, whole) => field === whole || field.startsWith(`${whole}/`
  */
 export function whyDisagreements(findings, drift, managerOf = () => undefined) {
   const idOf = ({ kind, name }) => `${kind}/${name}`
-  const named = groupBy(findings.filter(({ diff, resource }) => resource && diff), ({ resource }) => idOf(resource))
-  const shown = new Map(drift.filter(({ missing, extra }) => !missing && !extra).map((object) => [idOf(object), object]))
+  const named = groupBy(
+    findings.filter(({ diff, resource }) => resource && diff),
+    ({ resource }) => idOf(resource),
+  )
+  const shown = new Map(
+    drift.filter(({ missing, extra }) => !missing && !extra).map((object) => [idOf(object), object]),
+  )
   return [...new Set([...named.keys(), ...shown.keys()])].flatMap((id) => {
     const own = named.get(id) ?? []
-    const [ours, theirs] = [own.flatMap(({ fields }) => fields), shown.get(id)?.fields ?? []].map((fields) => [...new Set(fields)].sort())
+    const [ours, theirs] = [own.flatMap(({ fields }) => fields), shown.get(id)?.fields ?? []].map((fields) =>
+      [...new Set(fields)].sort(),
+    )
     if (ours.join() !== theirs.join()) return `${id}: Argo CD shows [${theirs.join(' ')}], we name [${ours.join(' ')}]`
     return own.flatMap(({ fields, details }) => {
       const manager = fields.map((field) => managerOf(id, field)).find(Boolean)
-      return manager && !details.some((detail) => detail.includes(manager)) ? `${id}: ${manager} is not named in "${details[0]}"` : []
+      return manager && !details.some((detail) => detail.includes(manager))
+        ? `${id}: ${manager} is not named in "${details[0]}"`
+        : []
     })
   })
 }
 
-/** The manager of each controller's write of a case that leaves a value behind, and so a record. */
+/** The manager of each of a case's writes, wherever it has left a value that the manager owns a part of. */
 export function managersIn({ cluster: { writes = [] } = {} }, objects) {
-  const owners = (id) => objects.find(({ kind, metadata }) => `${kind}/${metadata.name}` === id)?.metadata.managedFields ?? []
-  const holds = (id, field) => field.split('/').slice(1).reduce((node, step) => node?.[step.replaceAll('~1', '/')], objects.find(({ kind, metadata }) => `${kind}/${metadata.name}` === id)) !== undefined
+  const byId = new Map(objects.map((object) => [`${object.kind}/${object.metadata.name}`, object]))
+  const keysOf = (pointer) => pathOf(pointer).filter((step) => typeof step === 'string')
+  // List items are passed over: their steps are keys and values, not indexes.
+  const owns = (node, [key, ...rest]) =>
+    key === undefined ||
+    Object.entries(node).some(([step, below]) =>
+      step.startsWith('f:') ? step === `f:${key}` && owns(below, rest) : owns(below, [key, ...rest]),
+    )
   return (id, field) =>
-    writes.find(
-      ({ to, by, set, append }) =>
-        to === id && (set ?? append) && isPart(field, set ?? append) && holds(id, field) && owners(id).some(({ manager }) => manager === by),
-    )?.by
+    writes.find(({ to, by, set, append }) => {
+      const [pointer, live] = [set ?? append, byId.get(id)]
+      if (to !== id || !pointer || !isPart(field, pointer) || valueAt(live, ...pathOf(field)) === undefined)
+        return false
+      return live.metadata.managedFields.some(
+        ({ manager, fieldsV1 }) => manager === by && owns(fieldsV1, keysOf(pointer)),
+      )
+    })?.by
 }
