@@ -1,3 +1,4 @@
+import { tokenSettings } from '../repository/git-token.js'
 import { type Entry, Snapshot } from '../repository/snapshot.js'
 import { GapError } from '../system/gap.js'
 import { LIMITS, mebibytes } from '../system/limits.js'
@@ -101,7 +102,8 @@ function withClone<Result>(
     const run: Git = (args, options) => runClient(program, [...settings, ...args], url, { cwd, env, login, ...options })
     const git: Git = (args, options) =>
       run(args, options).catch((error: unknown) => {
-        const withToken = tokenSettings(runtime, url)
+        const { gitToken } = runtime
+        const withToken = gitToken?.origin === url.origin && tokenSettings(gitToken, runtime.env)
         if (!withToken || !(error instanceof GapError && error.gap.code === 'access-denied')) throw error
         // Git would go on sending the header to the host that a redirect names.
         return run(['-c', 'http.followRedirects=false', ...args], { ...options, env: { ...env, ...withToken } })
@@ -112,17 +114,6 @@ function withClone<Result>(
     requireAllowed(runtime, server)
     return work(git, server)
   })
-}
-
-/** In the environment, since other users can read a command line. Git sends the header to that origin alone. */
-function tokenSettings({ gitToken, env }: Runtime, url: URL): NodeJS.ProcessEnv | undefined {
-  if (!gitToken?.token || url.origin !== gitToken.origin) return undefined
-  const index = Number(env.GIT_CONFIG_COUNT) || 0
-  return {
-    GIT_CONFIG_COUNT: String(index + 1),
-    [`GIT_CONFIG_KEY_${index}`]: `http.${gitToken.origin}/.extraheader`,
-    [`GIT_CONFIG_VALUE_${index}`]: `Authorization: Basic ${btoa(`x-access-token:${gitToken.token}`)}`,
-  }
 }
 
 function gitEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {

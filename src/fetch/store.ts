@@ -57,6 +57,7 @@ export function obtain(runtime: Runtime, wanted: Wanted): Promise<Download> {
     const cached = snapshot && { snapshot, version: known.version }
     const isCurrent = known.isPinned || Math.abs(Date.now() - known.checkedAt) < REFRESH_AFTER_MS
     cache.outside.add(record).add(path.join(cache.directory, packFor(known.version)))
+    if (!runtime.offline && !(cached && known.isPinned)) cache.isRepeatable = false
     if (cached && (isCurrent || runtime.offline)) return cached
     if (runtime.offline) throw new GapError('offline', `${wanted.label} is not cached`)
 

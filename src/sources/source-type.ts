@@ -14,7 +14,7 @@ import {
 } from '../model/json.js'
 import type { Rendering } from '../model/source.js'
 import { compareText } from '../system/collections.js'
-import { parseObject } from '../yaml/parse.js'
+import { parseDocuments } from '../yaml/parse.js'
 import type { RenderContext, SourceRequest } from './context.js'
 import { faultTracer } from './manifest-file.js'
 import { fileDocument, tracedFrom } from './trace-file.js'
@@ -81,13 +81,20 @@ export function withOverrideFiles(context: RenderContext, request: SourceRequest
     if (!checkout.snapshot.isFile(file)) continue
     if (checkout.foreign === undefined) into.inputs.push(file)
     const text = checkout.snapshot.text(file)
-    const { data, error } = parseObject(text)
+    const [first] = parseDocuments(text)
+    const data = objectAt(first?.value)
+    const error = isObject(first?.value)
+      ? undefined
+      : (first?.error ?? { line: 1, column: 1, message: 'it holds no map' })
     if (error) {
       const trace = tracedFrom(checkout, pullsIn, faultTracer(file, error), false)
       const message = `Argo CD cannot read ${file}: ${error.message}`
       into.failures.push({ kind: 'render', message, trace: () => trace([]) })
     }
-    const patch = Object.fromEntries(Object.entries(data).filter(([key]) => !FIXED_KEYS.includes(key)))
+    // The result is decoded onto the source, so a null removes nothing but what lies within the values.
+    const values = valueAt(data, 'helm', 'valuesObject') ?? undefined
+    const setting = withValue(mergePatch({}, data), ['helm', 'valuesObject'], values)
+    const patch = Object.fromEntries(Object.entries(setting).filter(([key]) => !FIXED_KEYS.includes(key)))
     const written = fileDocument(file, text)
     merged = overridden(merged, { data: patch, trace: tracedFrom(checkout, pullsIn, (path) => written.trace(path)) })
   }

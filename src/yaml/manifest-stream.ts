@@ -1,4 +1,5 @@
 import { EVENT_ID, SCALAR_STYLE, parseEvents } from 'js-yaml'
+import { isObject } from '../model/json.js'
 import { attempt } from '../system/cache-files.js'
 import { LIMITS } from '../system/limits.js'
 import { type ParsedDocument, type YamlError, parseDocumentText, parseDocuments } from './parse.js'
@@ -20,14 +21,27 @@ export function parseManifestStream(stream: string): StreamDocument[] {
     return [...objects, { start: rest, line, text, value: null, error }]
   }
   let searched = 0
-  const documents = parseDocuments(text).map((document): StreamDocument => {
-    const start = text.indexOf(document.text, searched)
-    searched = start + document.text.length
-    const error = separatorFault(document) ?? document.error ?? tabFault(document)
+  const documents = parseDocuments(text).map((whole): StreamDocument => {
+    const document = upToItsEnd(whole)
+    const start = text.indexOf(whole.text, searched)
+    searched = start + whole.text.length
+    const error = separatorFault(whole) ?? document.error ?? tabFault(document)
     const moved = { ...document, start: rest + start, line: document.line + line - 1 }
     return error ? { ...moved, value: null, error: { ...error, line: error.line + line - 1 } } : moved
   })
   return [...objects, ...documents]
+}
+
+/** Go stops where a document ends, at `...` or with its top node, and never looks at what follows before a `---`. */
+function upToItsEnd(document: ParsedDocument): ParsedDocument {
+  const { text, line, error } = document
+  if (!error) return document
+  const lines = text.split('\n', error.line - line + 1)
+  const marker = lines.findIndex((each) => /^\.\.\.(?:\s|$)/.test(each))
+  if (marker < 0 && !error.message.includes('a document separator is expected')) return document
+  const kept = marker < 0 ? lines.with(-1, lines.at(-1)?.slice(0, error.column - 1) ?? '') : lines.slice(0, marker)
+  const shorter = parseDocumentText({ line, text: kept.join('\n') })
+  return isObject(shorter.value) ? shorter : document
 }
 
 /** Argo CD takes exactly one object from a `.json` file. */

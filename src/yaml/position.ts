@@ -1,4 +1,15 @@
-import { type Document, type Node, type Pair, Scalar, isAlias, isMap, isNode, isScalar, isSeq } from 'yaml'
+import {
+  type Document,
+  type Node,
+  type Pair,
+  Scalar,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  parseAllDocuments,
+} from 'yaml'
 import type { Path } from '../model/json.js'
 import { parseSyntaxTree } from './syntax-tree.js'
 
@@ -38,6 +49,14 @@ export function positionOf(text: string, path: Path, tree: Document.Parsed = par
 export function positionFinder(text: string): (path: Path) => Position {
   const tree = parseSyntaxTree(text)
   return (path) => positionOf(text, path, tree)
+}
+
+/** The offset at which a map of a stream has this key for the second time. */
+export function doubledKeyIn(stream: string, key: string): number | undefined {
+  return parseAllDocuments(stream, { prettyErrors: false, logLevel: 'silent' })
+    .flatMap(({ errors }) => errors)
+    .flatMap(({ code, pos: [start] }) => (code === 'DUPLICATE_KEY' ? start : []))
+    .find((start) => stream.slice(start, start + key.length + 1).includes(key))
 }
 
 function spanOf(first: unknown, last: unknown): { start: number; end: number } {

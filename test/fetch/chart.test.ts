@@ -166,6 +166,9 @@ describe('credentials', () => {
     const pair = JSON.parse(/{.*}/.exec(execFileSync(helm.path, ['template', `${home}/tls`]))[0])
     const server = await serve(chartRepository(CHARTS), { cert: pair.Cert, key: pair.Key })
     expect((await gapOf(downloadChart(start(), vault(server.url)))).reason).toContain('SELF_SIGNED_CERT')
+    write(home, { 'authorities/ca.pem': pair.Cert })
+    for (const named of [{ SSL_CERT_FILE: `${home}/authorities/ca.pem` }, { SSL_CERT_DIR: `${home}/authorities` }])
+      expect((await downloadChart(machine(named).start(), vault(server.url))).snapshot.isFile('Chart.yaml')).toBe(true)
     write(home, {
       'ca.pem': pair.Cert,
       '.config/helm/repositories.yaml': { repositories: [{ url: server.url, caFile: `${home}/ca.pem` }] },

@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { stringify } from 'yaml'
 import { IndexFile } from '../../src/fetch/chart-repository.js'
+import { LIMITS } from '../../src/system/limits.js'
 
 const archivesIn = (text, name) => Object.fromEntries(new IndexFile(text, 'https://charts.example/').archivesOf(name))
 
@@ -45,4 +46,14 @@ test('every layout of an index gives the same archives', () => {
     }
   })
   fc.assert(property, { seed: 1 })
+})
+
+test.each([
+  ['JSON', (index) => JSON.stringify(index)],
+  ['indented lists and CRLF', (index) => stringify(index, { indent: 4, lineWidth: 0 }).replaceAll('\n', '\r\n')],
+])('an index past the limit on files is read in %s', (_, print) => {
+  const entries = { large: [{ description: 'FILL' }], vault: [{ version: '1.0.0', urls: ['a.tgz'] }] }
+  const text = print({ entries }).replace('FILL', 'x'.repeat(LIMITS.fileBytes))
+  expect(archivesIn(text, 'vault')).toEqual({ '1.0.0': 'a.tgz' })
+  expect(() => archivesIn(text, 'valt')).toThrow('has no such chart')
 })

@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest'
-import { basic, chartRepository, gitRemote, machine, serve } from '../support/downloads.js'
-import { lintFiles, outline } from '../support/lint.js'
-import { application, createRepository } from '../support/repository.js'
+import { downloadChart } from '../../src/fetch/chart.js'
+import { downloadRepository } from '../../src/fetch/git.js'
+import { basic, chartRegistry, chartRepository, gitRemote, machine, redirect, serve } from '../support/downloads.js'
+import { lintFiles, lintFolder, outline } from '../support/lint.js'
+import { scaledDeployment } from '../support/objects.js'
+import { application, commit, createRepository, git, temporaryFolder } from '../support/repository.js'
 
 const RANDOM_SECRET = `apiVersion: v1
 kind: Secret
@@ -51,4 +54,48 @@ test('a password in an address reaches no report, whether or not it is right', a
     expect(statuses(report)).toEqual([status])
     expect(JSON.stringify(report)).not.toContain(password)
   }
+})
+
+test('a range in a registry takes a tag with a v, and latest is a tag', async () => {
+  const versions = { '1.4.0': '1.4.0', latest: '2.0.0', 'v1.5.0': 'v1.5.0' }
+  const [{ host }, runtime] = [await serve(chartRegistry('vault', versions)), machine().start()]
+  for (const [version, expected] of Object.entries({ '1.*': 'v1.5.0', latest: '2.0.0' })) {
+    const { snapshot } = await downloadChart(runtime, { repository: `oci://${host}/charts`, name: 'vault', version })
+    expect(snapshot.text('Chart.yaml')).toContain(`version: ${expected}\n`)
+  }
+})
+
+const withToken = (answer) => (request) =>
+  request.headers.authorization === basic('x-access-token', 'hunter2')
+    ? answer(request)
+    : { status: 401, headers: { 'www-authenticate': 'Basic realm="git"' } }
+
+test('a tag that a shallow clone of a private repository lacks is fetched with the token, or named', async () => {
+  const upstream = createRepository({ 'shop/all.yaml': scaledDeployment() })
+  git(upstream, 'tag', 'v2')
+  const server = await serve(withToken(gitRemote(upstream)))
+  const repoURL = `${server.url}/repo.git`
+  commit(upstream, {
+    'shop/all.yaml': SETTINGS,
+    'shop.yaml': application('shop', { source: { repoURL, targetRevision: 'v2' } }),
+  })
+  const clone = temporaryFolder()
+  git(clone, 'clone', '-q', '--depth=1', '--no-tags', `file://${upstream}`, '.')
+  git(clone, 'remote', 'set-url', 'origin', repoURL)
+  const lint = (options) => lintFolder(clone, { env: machine().env, allowedHosts: [server.host], ...options })
+
+  expect(statuses(await lint())).toEqual(['shop not-checked access-denied'])
+  const report = await lint({ gitToken: { origin: server.url, token: 'hunter2' } })
+  expect([statuses(report), report.findings.map(({ rule }) => rule)]).toEqual([['shop checked'], ['hpa-replicas']])
+  expect(JSON.stringify(report)).not.toContain('hunter2')
+})
+
+test('the token goes to no other origin, not even through a redirect', async () => {
+  const other = await serve(withToken(gitRemote(createRepository({ a: '' }))))
+  const own = await serve(withToken(({ url }) => redirect(other.url + url)))
+  const runtime = machine().start({ gitToken: { origin: own.url, token: 'hunter2' }, allowedHosts: undefined })
+  for (const { url } of [own, other])
+    await expect(downloadRepository(runtime, `${url}/repo.git`, 'main')).rejects.toThrow()
+  expect(own.requests.some(({ authorization }) => authorization)).toBe(true)
+  expect(other.requests.filter(({ authorization }) => authorization)).toEqual([])
 })

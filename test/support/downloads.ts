@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
 import { once } from 'node:events'
 import fs from 'node:fs'
 import http from 'node:http'
@@ -124,5 +125,38 @@ export function gitRemote(root) {
     const lines = stdout.subarray(0, end).toString().split('\r\n')
     const { Status = '200', ...headers } = Object.fromEntries(lines.map((line) => line.split(': ')))
     return { status: Number.parseInt(Status), headers, body: stdout.subarray(end + 4) }
+  }
+}
+
+/** Answers as an OCI registry whose repository `charts/NAME` has these versions by tag, two tags to a page. */
+export function chartRegistry(name, versions, files) {
+  const blobs = new Map()
+  const stored = (mediaType, content) => {
+    const digest = `sha256:${createHash('sha256').update(content).digest('hex')}`
+    const headers = { 'content-type': mediaType, 'content-length': content.length, 'docker-content-digest': digest }
+    blobs.set(digest, { headers, body: content })
+    return { mediaType, digest, size: content.length }
+  }
+  for (const [tag, version] of Object.entries(versions)) {
+    const config = stored(
+      'application/vnd.cncf.helm.config.v1+json',
+      JSON.stringify({ apiVersion: 'v2', name, version }),
+    )
+    const layer = stored('application/vnd.cncf.helm.chart.content.v1.tar+gzip', packedChart(name, version, files))
+    const manifest = JSON.stringify({ schemaVersion: 2, config, layers: [layer] })
+    blobs.set(tag, blobs.get(stored('application/vnd.oci.image.manifest.v1+json', manifest).digest))
+  }
+  return ({ url, headers }) => {
+    if (url.startsWith('/token')) return JSON.stringify({ token: 'anyone' })
+    if (headers.authorization !== 'Bearer anyone')
+      return {
+        status: 401,
+        headers: { 'www-authenticate': `Bearer realm="http://${headers.host}/token",service="charts"` },
+      }
+    const [, from = '0'] = /\/tags\/list(?:\?from=(\d+))?/.exec(url) ?? [undefined, null]
+    if (from === null) return blobs.get(url.replace(/.*\//, ''))
+    const [tags, next] = [Object.keys(versions), Number(from) + 2]
+    const link = next < tags.length ? { link: `</v2/charts/${name}/tags/list?from=${next}>; rel="next"` } : {}
+    return { headers: link, body: JSON.stringify({ tags: tags.slice(Number(from), next) }) }
   }
 }

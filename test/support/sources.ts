@@ -18,13 +18,18 @@ export function folderWith(files) {
  * block is the whole of `source.yaml`, with `path` on line 1. `argocdCm` holds keys of that ConfigMap.
  */
 export async function renderSource(files, source = {}, options = {}) {
+  const block = fileDocument('source.yaml', printYaml({ path: 'shop', ...source }))
+  return (await renderPlaces(files, [placeIn(block)], options))[0]
+}
+
+/** Renders the source blocks at these places, as those of one Application. */
+export function renderPlaces(files, places, options = {}) {
   const { argocdCm = {}, argoCd = '3.5.0', runtime = createRuntime({ offline: true }), foreign, ...context } = options
   const root = typeof files === 'string' ? files : folderWith(files)
   const snapshot = context.snapshot ?? directorySnapshot(root)
   const config = new Map(Object.entries(argocdCm).map(([key, value]) => [key, { value }]))
   const releases = [argoCd].flat()
-  const block = fileDocument('source.yaml', printYaml({ path: 'shop', ...source }))
-  const [rendered] = await renderSources(
+  return renderSources(
     {
       runtime,
       snapshot,
@@ -42,9 +47,8 @@ export async function renderSource(files, source = {}, options = {}) {
       openRepository: async () => ({ snapshot, foreign }),
       ...context,
     },
-    [placeIn(block)],
+    places,
   )
-  return rendered
 }
 
 export const lineOf = ({ location }) => `${location.file}:${location.line}`

@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import minVersion from 'semver/ranges/min-version.js'
-import { type Document, type Place, below } from '../../model/document.js'
-import { type ChartUse, failureAt } from '../../model/source.js'
+import { type Document, type Place, below, tracePlace } from '../../model/document.js'
+import { type ChartUse, type RenderFailure, failureAt } from '../../model/source.js'
 import { unique, uniqueBy } from '../../system/collections.js'
 import { decodeText } from '../../system/text.js'
 import { absentSubmodules, pathWithin } from '../accounting.js'
@@ -9,6 +9,7 @@ import type { Checkout, RenderContext } from '../context.js'
 import { mentionsIn } from './capabilities.js'
 import { type ChartNode, chartTree, needsBuild, rangeOf, scopedValues } from './chart-tree.js'
 import { chartFile, inputsOf, loadChart, refusedRules, roleOf } from './chart.js'
+import { traceSpan } from './trace/origin.js'
 import { type Assembly, type TreeFile, writtenFile } from './trace/tree.js'
 
 const ADAPTED = new Map([
@@ -48,7 +49,7 @@ export async function assembleChart(context: RenderContext, request: AssemblyReq
   const missing = nodes.filter(({ enabled, gap }) => enabled && gap)
   // Subcharts come first, as in the precedence of their values.
   const inward = nodes.toReversed()
-  const { files, inputs } = await layOut(context, inward, request.valueFiles ?? [])
+  const { files, inputs, wide } = await layOut(context, inward, request.valueFiles ?? [])
   const absent = nodes.flatMap(({ chart: each, enabled }) =>
     each && enabled
       ? absentSubmodules(each, (path) => each.isIgnored?.(pathWithin(each.directory, path)) ?? each !== chart)
@@ -67,8 +68,22 @@ export async function assembleChart(context: RenderContext, request: AssemblyReq
       [...missing.flatMap(({ gap }) => gap ?? []), ...absent.flatMap(({ gaps }) => gaps)],
       ({ reason }) => reason,
     ),
-    failures: nodes.flatMap(({ fault, place: line }) => (fault ? failureAt('render', line, fault) : [])),
+    failures: nodes.flatMap((node) => [
+      ...(node.fault ? [failureAt('render', node.place, node.fault)] : []),
+      ...(wide.size > 0 && node.enabled ? wideTemplates(node, wide) : []),
+    ]),
   }
+}
+
+/** Helm finds no action in such a file, and prints its bytes among the manifests. */
+function wideTemplates({ chart, place }: ChartNode, wide: ReadonlySet<string>): RenderFailure[] {
+  const printed = chart?.files.filter((name) => /^templates\/(?!(?:.*\/)?(?:_[^/]*|NOTES\.txt)$)/.test(name)) ?? []
+  return printed.flatMap((name) => {
+    const file = chart && chartFile(chart, name, place)
+    if (!file || !wide.has(file.id)) return []
+    const trace = async () => (await traceSpan(file, { start: 0, end: 1 }, { quote: false })) ?? tracePlace(place)
+    return [{ kind: 'render', message: `${name} is in UTF-16, which Helm cannot render; save it as UTF-8`, trace }]
+  })
 }
 
 function useOf({ chart, dependency, version, layers, prefix, place }: ChartNode, request: AssemblyRequest): ChartUse {
@@ -119,7 +134,7 @@ async function layOut(context: RenderContext, nodes: readonly ChartNode[], value
   const archives = placed.flatMap(({ chart }) =>
     chart.subcharts.flatMap(({ archive }) => (archive ? inputsOf(chart.checkout, archive) : [])),
   )
-  return { files, inputs: [...inputs, ...archives] }
+  return { files, inputs: [...inputs, ...archives], wide: new Set(mentions.flatMap(({ wide }) => wide)) }
 }
 
 // The validators hold these themselves, and would fetch any other.

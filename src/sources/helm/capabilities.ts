@@ -1,11 +1,14 @@
 import { compareText, memoized, unique } from '../../system/collections.js'
 import type { Runtime } from '../../system/runtime.js'
+import { decodeText } from '../../system/text.js'
 import type { RenderContext } from '../context.js'
-import { type Tree, type TreeFile, textOf } from './trace/tree.js'
+import type { Tree, TreeFile } from './trace/tree.js'
 
 /** What templates and values could ask of their surroundings. Whatever they cannot ask stays out of the cache key. */
 interface Mentions {
   readsFiles: boolean
+  /** The ids of the files that are in UTF-16. */
+  wide: string[]
   /** The arguments of `APIVersions.Has` that are spelt in the call. */
   named: string[]
   /** It asks in another way too, so it may ask for any. */
@@ -18,7 +21,7 @@ const WORTH_CACHING = 8
 
 export function mentionsIn(runtime: Runtime, files: readonly TreeFile[]): Promise<Mentions> {
   const scanAll = () =>
-    Promise.resolve(mergeMentions(files.map((file) => memoized(scanned, file.id, () => scan(textOf(file))))))
+    Promise.resolve(mergeMentions(files.map((file) => memoized(scanned, file.id, () => scan(file)))))
   if (files.length < WORTH_CACHING) return scanAll()
   return runtime.cache.remember(
     'helm-mentions',
@@ -30,16 +33,20 @@ export function mentionsIn(runtime: Runtime, files: readonly TreeFile[]): Promis
 function mergeMentions(all: readonly Mentions[]): Mentions {
   return {
     readsFiles: all.some(({ readsFiles }) => readsFiles),
+    wide: all.flatMap(({ wide }) => wide),
     named: unique(all.flatMap(({ named }) => named)),
     asksForAny: all.some(({ asksForAny }) => asksForAny),
   }
 }
 
-function scan(text: string): Mentions {
+function scan(file: TreeFile): Mentions {
+  const bytes = file.read()
+  const text = decodeText(bytes)
   const uses = [...text.matchAll(/\.APIVersions\b(?:\.Has +\\?["`]([^"`\\]*))?/g)]
   const printsAll = /\bto(?:Json|Yaml) +\$?\.Capabilities(?!\.)|\.Capabilities *\| *to/.test(text)
   return {
     readsFiles: /\bFiles\b/.test(text),
+    wide: ['fffe', 'feff'].includes(bytes.toString('hex', 0, 2)) ? [file.id] : [],
     named: uses.flatMap(([, named]) => named ?? []),
     asksForAny: printsAll || uses.some(([, named]) => named === undefined),
   }

@@ -46,7 +46,9 @@ export async function renderHelm(context: RenderContext, request: SourceRequest)
     `--kube-version=${(isAtLeast(context.settings.version, 3, 1) && /(?<!\d)\d+(?:\.\d+)+/.exec(version)?.[0]) || version}`,
     ...apiVersions.map((entry) => `--api-versions=${entry}`),
     ...(options.skipCrds === true ? [] : ['--include-crds']),
-    ...(options.skipSchemaValidation === true ? ['--skip-schema-validation'] : []),
+    ...(options.skipSchemaValidation === true && isAtLeast(context.settings.version, 2, 14)
+      ? ['--skip-schema-validation']
+      : []),
     ...(options.skipTests === true ? ['--skip-tests'] : []),
   ]
   const release = stringAt(options, 'releaseName') || context.application.name
@@ -143,7 +145,13 @@ async function runHelm(
 ) {
   const { values } = call
   context.beforeRender?.([...chart.files.values(), ...values.files.values()])
-  const helm = await findTool(context.runtime, 'helm', helmMajorFor(context.settings.version))
+  const { version } = context.settings
+  const major = helmMajorFor(version)
+  const helm = await findTool(context.runtime, 'helm', major)
+  if (parseInt(helm.version) !== major)
+    rendering.notices.push({
+      message: `charts are rendered with Helm ${helm.version}, and Argo CD ${version} runs Helm ${major}`,
+    })
   const provisional = values.gaps.length > 0 ? 'the values that could not be read do not change it' : call.provisional
   const job: TreeJob = {
     ...(await templateJob(context, request, helm, chart, call)),

@@ -22,6 +22,11 @@ export interface Variation {
   error?: string
 }
 
+/**
+ * Comparing two renders would name no line, and would often miss a date, `keys` or `randInt 0 2`. So each such call gets
+ * a stand-in with two fixed results. One render has all on their first, and records which ran. Each that ran then gets a
+ * render on its second, and the fields that differ are those that it reaches, through any include, hash or subchart.
+ */
 export async function findVariation(job: TreeJob, render: Render): Promise<Variation> {
   const { sites, mayEscape } = findSites(job.files)
   const baseline = sites.length > 0 ? await findBaseline(job, render, sites) : undefined

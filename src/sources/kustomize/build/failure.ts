@@ -1,12 +1,13 @@
 import { type Place, type Trace, placeIn, tracePlace, valueOf } from '../../../model/document.js'
 import { type Json, isObject, stringAt, stringsAt, valueAt } from '../../../model/json.js'
 import { holdsSecretValues, unwrapList } from '../../../model/manifest.js'
+import { LIMITS } from '../../../system/limits.js'
 import type { Runtime } from '../../../system/runtime.js'
 import { splitLines } from '../../../system/text.js'
 import { parseDocuments } from '../../../yaml/parse.js'
 import { faultTracer, readManifestFile } from '../../manifest-file.js'
-import { tracedFrom } from '../../trace-file.js'
 import { maskError } from '../../mask-error.js'
+import { locationAt, tracedFrom } from '../../trace-file.js'
 import {
   type Directive,
   type InputFile,
@@ -38,10 +39,26 @@ export function messageFor(error: string, root: Layer): string {
 
 /** The line that an error is about: in the file that it names, else at the entry that fits it. */
 export async function traceError(runtime: Runtime, error: string, root: Layer): Promise<Trace> {
+  const doubled = await traceDoubledKey(error, root)
+  if (doubled) return doubled
   const named = inputsNamedIn(error, root).at(-1)
   const layer = layersOf(root).find((each) => each === named) ?? root
   if (named && named !== layer) return traceFile(runtime, named, error)
   return tracePlace(namedKey(error, layer) ?? (await faultyEntry(runtime, error, layer)) ?? placeIn(layer.document))
+}
+
+/** Kustomize names no file for this fault, and counts the lines of its own output. */
+async function traceDoubledKey(error: string, root: Layer): Promise<Trace | undefined> {
+  const [, key] = /mapping key "(.*)" already defined/.exec(error) ?? []
+  if (key === undefined) return undefined
+  const { doubledKeyIn } = await import('../../../yaml/position.js')
+  for (const { checkout, path, pullsIn } of stepsOf(root).flatMap(filesOf)) {
+    const text = checkout.snapshot.text(path)
+    const start = text.length <= LIMITS.tracedBytes && text.includes(key) ? doubledKeyIn(text, key) : undefined
+    if (start !== undefined)
+      return tracedFrom(checkout, pullsIn, faultTracer(path, locationAt(path, text, start, start)), false)([])
+  }
+  return undefined
 }
 
 async function traceFile(runtime: Runtime, { checkout, path, pullsIn }: Located, error: string): Promise<Trace> {
@@ -88,6 +105,8 @@ const QUOTATIONS: [RegExp, string][] = [
   [/evalsymlink failure on '[^']*[\n{].*/s, 'an inline patch is not a Kubernetes object'],
   [/(literal sources?) .*/s, '$1: each must be key=value'],
   [/(env source files: \[[^\]]*\]).*/s, '$1: each line must be KEY=value, in UTF-8'],
+  [/(?:map\[string\])?interface \{\}\(nil\): /g, ''],
+  [/line \d+: (mapping key ".*" already defined) at line \d+/g, '$1'],
   [/unmarshal errors:\n\s*/g, 'unmarshal errors: '],
   [/(?: in object|: node contents:|(?: in)?\n).*/s, ''],
   [/ ?(?:map\[|\[?\{["{]|&?(?:yaml|resource|types)\.\w+\{).*/s, ''],

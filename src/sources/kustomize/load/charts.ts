@@ -145,6 +145,7 @@ async function chartStep(
   rendering.charts.push(...assembly.charts)
   rendering.inputs.push(...assembly.inputs)
   rendering.gaps.push(...assembly.gaps)
+  rendering.failures.push(...assembly.failures)
   const built: JsonObject = {
     ...Object.fromEntries(Object.entries(entry).filter(([key]) => PASSED_ON.includes(key))),
     name,
