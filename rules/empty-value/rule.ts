@@ -17,6 +17,7 @@ import {
   outermostList,
   placeIn,
   schemaAt,
+  toPointer,
   unique,
   unknownValue,
   valueAt,
@@ -31,11 +32,7 @@ export const emptyValue: Rule = {
     const seen = examined(resource, cluster)
     if (!seen?.facts.builtIn) {
       if (cluster.schemas.isBuiltIn(resource.group, resource.kind) || !resource.group.includes('.')) return []
-      return [
-        ...(seen ? nullsInLists(seen) : []),
-        ...dropped(resource, emptyMetadata(resource)),
-        ...emptyFinalizers(resource),
-      ]
+      return [...(seen ? nulls(seen) : []), ...dropped(resource, emptyMetadata(resource)), ...emptyFinalizers(resource)]
     }
     const rows = FILLED_FIELDS.filter(({ group, kind }) => kind === resource.kind && group === resource.group)
     // Argo CD passes a kind that has a Go type through it, and so drops from its own copy what the server drops.
@@ -93,16 +90,25 @@ function dropped(resource: Resource, zeros: Noted[]): Write[] {
   return [...groups].map(([key, fields]) => ({ ...deletion(resource, fields, 'which the API server drops'), key }))
 }
 
-/** Under server-side apply such a null is refused, which sync-rejected reports. */
-function nullsInLists(seen: Examined): Write[] {
+/** Less those that server-side apply refuses, and those that other findings are about. */
+function nulls(seen: Examined): Write[] {
   const { resource, evidence } = seen
-  if (resource.applyMode !== 'client-side') return []
-  const nulls = observed(seen, (survey) => survey.nulls.filter(({ path }) => outermostList(path).length > 0))
-  return [...groupBy(nulls, ({ path }) => outermostList(path).join('.')).values()].map((fields) => ({
+  const all = observed(seen, (survey) => {
+    if (survey.nulls.length === 0) return []
+    const defaulted = survey.defaults.filter(({ within }) => within !== 'keyed-list')
+    const taken = new Set([...defaulted, ...emptyMetadata(resource)].map(({ path }) => toPointer(path)))
+    return survey.nulls.filter(
+      ({ path, tolerated }) => (tolerated || resource.applyMode === 'client-side') && !taken.has(toPointer(path)),
+    )
+  })
+  const byList = groupBy(all, ({ path }) => outermostList(path).join('.') || toPointer(path))
+  return [...byList.values()].map((fields) => ({
     ...deletion(
       resource,
       fields,
-      'so Argo CD compares the enclosing list as a whole, with the defaults that the API server fills in',
+      outermostList(fields[0].path).length > 0
+        ? 'so Argo CD compares the enclosing list as a whole, with the defaults that the API server fills in'
+        : 'which the API server drops or replaces by its default',
     ),
     assumptions: unique(fields.flatMap((field) => field.assumptions)),
     evidence,

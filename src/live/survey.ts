@@ -14,7 +14,7 @@ export interface Survey {
   unknown: (Noted & { tolerated: boolean })[]
   /** Omitted fields with their defaults: inside something atomic, as the key of a keyed list, or merely in one. */
   defaults: (Noted & { within: 'atomic' | 'list-key' | 'keyed-list' })[]
-  /** Nulls that the schema neither allows nor replaces by a default. Server-side apply refuses them unless `tolerated`. */
+  /** Server-side apply refuses a null unless it is `tolerated`: allowed, pruned, or replaced by a default. */
   nulls: (Noted & { tolerated: boolean })[]
   /** Zero values and nulls that a Go type leaves out. */
   zeros: Noted[]
@@ -116,8 +116,9 @@ class Walk {
     }
     if (schema.dropsZero && (!value || isEmpty(value))) this.survey.zeros.push(this.#note(value))
     if (value === null) {
-      const tolerated = outer.inMetadata ?? (schema === objectMeta() || (!schema.type && schema.keepsUnknown === true))
-      if (!schema.nullable && schema.default === undefined) this.survey.nulls.push({ ...this.#note(value), tolerated })
+      const isOpen = schema === objectMeta() || (!schema.type && schema.keepsUnknown === true)
+      const tolerated = outer.inMetadata ?? schema.nullable ?? (isOpen || schema.default !== undefined)
+      this.survey.nulls.push({ ...this.#note(value), tolerated })
     } else if (schema.type === 'quantity') this.survey.quantities.push(this.#note(value))
     else if (Array.isArray(value)) this.#visitList(value, schema, within(schema, outer))
     else if (typeof value === 'object')
