@@ -9,16 +9,15 @@ import {
   dotted,
   fieldName,
   identityOf,
-  ignoreRulesFor,
+  isEmpty,
   nameOf,
   placeIn,
-  pointerSteps,
   printYaml,
   schemaAt,
-  startsWith,
   valueAt,
 } from '../../src/api.js'
-import { type Edit, builtInEdits, validatedEdits } from './immutable-fields.js'
+import { isKeptFromLive, isRecreated, varies } from '../../src/diff/applied-fields.js'
+import { type RefusedChange, immutableFieldsOf, refusedChanges } from '../../src/live/second-sync.js'
 
 const RECREATE = ['Force=true', 'Replace=true']
 
@@ -36,10 +35,14 @@ export const immutableChange: Rule = {
       const facts = after.cluster.schemas.factsOf(resource)
       const [likeliest] = facts?.candidates ?? []
       if (!facts || !likeliest) return []
-      const edits = facts.builtIn
-        ? builtInEdits(old, resource, likeliest.schema)
-        : validatedEdits(old.data, resource.data, likeliest.schema, [])
-      const isCertain = ({ field }: Edit) =>
+      const kind = { schema: likeliest.schema, isBuiltIn: facts.builtIn }
+      const edits = [
+        ...refusedChanges(old.data, resource.data, kind, resource.applyMode).filter(
+          ({ field }) => !isMasked(resource, field),
+        ),
+        ...maskedChanges(old, resource),
+      ]
+      const isCertain = ({ field }: RefusedChange) =>
         facts.builtIn ||
         (!facts.isDoubtful && facts.candidates.every(({ schema }) => schemaAt(schema, field)?.immutable))
       return edits.flatMap((edit) => {
@@ -56,35 +59,16 @@ function staysOnCluster({ role, name }: Resource): boolean {
   return role === 'compared' && name !== ''
 }
 
-/** Only `Force=true` deletes the object first, and server-side apply does not heed it. */
-function isRecreated(resource: Resource): boolean {
-  return annotationOptions(resource, SYNC_OPTIONS).includes('Force=true') && resource.applyMode !== 'server-side'
+/** A Secret's values are masked, so only their digest shows a change. */
+function maskedChanges(old: Resource, resource: Resource): RefusedChange[] {
+  if (old.secretDigest === resource.secretDigest) return []
+  return immutableFieldsOf(old.data, resource.data, resource.applyMode)
+    .filter(({ field }) => isMasked(resource, field) && !isEmpty(valueAt(resource.data, ...field) ?? null))
+    .map(({ field }) => ({ field, paths: [field] }))
 }
 
-/** With RespectIgnoreDifferences, a sync leaves an ignored field as it is. jq is judged by the last key that it names. */
-function isKeptFromLive(resource: Resource, path: Path): boolean {
-  if (!resource.target.application?.syncOptions.includes('RespectIgnoreDifferences=true')) return false
-  const steps = path.map(String)
-  const words = steps.map(lastWord).filter(Boolean)
-  return ignoreRulesFor(resource).some(
-    ({ jsonPointers, jqPathExpressions }) =>
-      jsonPointers.some((pointer) => pointer.startsWith('/') && startsWith(steps, pointerSteps(pointer))) ||
-      jqPathExpressions.some((expression) => words.includes(lastWord(expression))),
-  )
-}
-
-function lastWord(text: string): string | undefined {
-  return text.match(/[a-zA-Z]\w*/g)?.at(-1)
-}
-
-/** A value that differs in every render is the business of the Helm rules, not of this change. */
-function varies({ source, manifest }: Resource, path: Path): boolean {
-  return source.calls.some(({ reaches }) =>
-    reaches.some(
-      (reach) =>
-        reach.manifest === manifest && reach.paths.some((other) => startsWith(other, path) || startsWith(path, other)),
-    ),
-  )
+function isMasked({ secretDigest }: Resource, [key]: Path): boolean {
+  return secretDigest !== undefined && (key === 'data' || key === 'stringData')
 }
 
 function doubtsAbout(old: Resource, resource: Resource): string[] {
@@ -96,7 +80,7 @@ function doubtsAbout(old: Resource, resource: Resource): string[] {
   return doubts
 }
 
-function describe(resource: Resource, { field, paths }: Edit): Problem {
+function describe(resource: Resource, { field, paths }: RefusedChange): Problem {
   const verb = fieldName(field) === 'storage' ? 'shrinks' : 'edits'
   const [first = field] = paths
   return {

@@ -1,65 +1,38 @@
-import { isDeepStrictEqual } from 'node:util'
 import {
-  type Examined,
-  type Json,
-  MERGES_BY_SCHEMA,
-  type Path,
   type Problem,
-  type Refusal,
-  type Remedy,
   type Resource,
   type Rule,
-  type Survey,
-  examine,
-  fieldName,
+  SYNC_OPTIONS,
+  annotationOptions,
   nameOf,
-  observed,
   placeIn,
-  refusalOf,
-  stringAt,
+  separately,
   valueAt,
 } from '../../src/api.js'
+import { failedComparisons } from './comparison.js'
+import { invalidObjects } from './invalid.js'
+import { refusedAgain } from './second-sync.js'
 import { tooLarge } from './too-large.js'
 import { unmarkable } from './tracking-mark.js'
 import { misspeltKind, unservedVersion } from './unserved.js'
 
-const ALWAYS: Refusal = { severity: 'error', outcome: 'the API server rejects it and the sync fails' }
-// Kubernetes validates these lists itself, however the object is written.
-const UNIQUE_LISTS = [
-  'containers',
-  'initContainers',
-  'volumes',
-  'volumeMounts',
-  'topologySpreadConstraints',
-  'schedulingGates',
-  'resourceClaims',
-  'webhooks',
-  'matchConditions',
+const CHECKS = [
+  nameless,
+  forcedServerSide,
+  tooLarge,
+  unmarkable,
+  misspeltKind,
+  unservedVersion,
+  refusedAgain,
+  failedComparisons,
 ]
-const TYPE_NAMES: Record<string, string> = { object: 'a map', array: 'a list', integer: 'an integer' }
-// Text that a plugin or a script replaces before the object is applied.
-const PLACEHOLDER = /\$[{(A-Z]|\{\{|<[\w:]|^ENC\[|^__|%%/
 
 export const syncRejected: Rule = {
   id: 'sync-rejected',
   summary: 'The API server refuses an object, so the sync fails.',
   severity: 'error',
-  inspect: (cluster) => [
-    ...cluster.targets.flatMap((target) =>
-      cluster
-        .resourcesOf(target)
-        .filter(({ role }) => role !== 'excluded')
-        .flatMap((resource) => [
-          ...nameless(resource),
-          ...tooLarge(resource),
-          ...unmarkable(resource),
-          ...misspeltKind(resource, cluster.schemas),
-        ]),
-    ),
-    ...examine(cluster).flatMap((examined) =>
-      [unservedVersion, duplicates, nulls, wrongTypes].flatMap((find) => find(examined)),
-    ),
-  ],
+  check: (resource, cluster) => CHECKS.flatMap((find) => separately(() => find(resource, cluster))),
+  inspect: invalidObjects,
 }
 
 /** Argo CD completes a `generateName` only for hooks. Without an Application, the object may be a mere snippet. */
@@ -82,108 +55,28 @@ function nameless(resource: Resource): Problem[] {
   ]
 }
 
-function duplicates(examined: Examined): Problem[] {
-  const { resource } = examined
-  return observed(examined, (survey) => survey.duplicates).map((duplicate) => {
-    const { path, first, key } = duplicate
-    const list = fieldName(path)
-    const refusal = isValidated(examined, duplicate) ? ALWAYS : refusalOf(resource, MERGES_BY_SCHEMA)
-    return {
-      ...problem(examined, duplicate, `lists ${key} twice under ${list}`, refusal),
-      related: [{ message: 'the first one', place: placeIn(resource, ...path.slice(0, -1), first) }],
-      remedies: [dropDuplicate(resource, duplicate)],
-    }
-  })
-}
-
-function isValidated({ resource, facts }: Examined, { path, value, first }: Survey['duplicates'][number]): boolean {
-  if (!facts.builtIn) return path[0] !== 'metadata'
-  if (fieldName(path) !== 'ports') return UNIQUE_LISTS.includes(fieldName(path))
-  const name = stringAt(value, 'name')
-  return (
-    resource.kind === 'Service' ||
-    (Boolean(name) && name === stringAt(resource.data, ...path.slice(0, -1), first, 'name'))
-  )
-}
-
-function dropDuplicate(resource: Resource, { path, value, first }: Survey['duplicates'][number]): Remedy {
-  const earlier = [...path.slice(0, -1), first]
-  if (isDeepStrictEqual(value, valueAt(resource.data, ...earlier)))
-    return removal(resource, path, 'delete the repeated item')
-  if (fieldName(path) !== 'env') return { kind: 'source', description: 'keep one of the two items' }
-  return {
-    ...removal(resource, earlier, 'delete the earlier variable, which the later one overrides'),
-    consequence: 'the pods restart, and a $(reference) between the two no longer sees the earlier value',
-  }
-}
-
-/** Client-side, the server prunes such a null. Server-side apply hands it to validation as it is. */
-function nulls(examined: Examined): Problem[] {
-  const { resource, facts } = examined
-  if (facts.builtIn) return []
-  const refusal = refusalOf(resource, ['server-side-diff'])
-  return observed(examined, (survey) => survey.nulls.filter(({ tolerated }) => !tolerated)).map((field) => ({
-    ...problem(
-      examined,
-      field,
-      `has a null ${typeof field.path.at(-1) === 'number' ? 'item in ' : ''}${fieldName(field.path)}, which ${facts.source} does not allow`,
-      typeof field.path.at(-1) === 'number' ? ALWAYS : refusal,
-    ),
-    remedies: [removal(resource, field.path, 'delete the null')],
-  }))
-}
-
-function wrongTypes(examined: Examined): Problem[] {
-  const { resource } = examined
-  return observed(examined, (survey) => survey.mistyped)
-    .filter(({ value }) => typeof value !== 'string' || !PLACEHOLDER.test(value))
-    .map((field) => {
-      const { path, value, expected } = field
-      const given = nameOfType(Array.isArray(value) ? 'array' : typeof value)
-      return {
-        ...problem(examined, field, `gives ${fieldName(path)} ${given} where ${nameOfType(expected)} belongs`, ALWAYS),
-        remedies: [retype(resource, path, value, expected)],
-      }
-    })
-}
-
-function nameOfType(type: string): string {
-  return TYPE_NAMES[type] ?? `a ${type}`
-}
-
-function retype(resource: Resource, path: Path, value: Json, expected: string): Remedy {
-  const name = fieldName(path)
-  if (value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0))
-    return removal(resource, path, `delete the empty ${name}`)
-  if (expected !== 'string' || typeof value === 'object')
-    return { kind: 'source', description: `write ${name} as ${nameOfType(expected)}` }
-  return {
-    kind: 'source',
-    description: `quote the value of ${name}`,
-    consequence: `it becomes the text "${String(value)}", which may not be how it was written`,
-    steps: [{ action: 'set', place: placeIn(resource, ...path), value: String(value) }],
-  }
-}
-
-function removal(resource: Resource, path: Path, description: string): Remedy {
-  return { kind: 'source', description, steps: [{ action: 'remove', place: placeIn(resource, ...path) }] }
-}
-
-function problem(
-  { resource, evidence }: Examined,
-  { path, assumptions }: { path: Path; assumptions: string[] },
-  fault: string,
-  { severity, outcome }: Refusal,
-): Problem {
-  const message = `${nameOf(resource)} ${fault}, so ${outcome}`
-  return {
-    target: resource.target,
-    resource,
-    severity,
-    fields: [path],
-    message,
-    cause: placeIn(resource, ...path),
-    assumptions,
-    evidence,
-  }
+/** kubectl refuses the two together, before the server is asked. */
+function forcedServerSide(resource: Resource): Problem[] {
+  if (resource.applyMode !== 'server-side' || !annotationOptions(resource, SYNC_OPTIONS).includes('Force=true'))
+    return []
+  const cause = placeIn(resource, 'metadata', 'annotations', SYNC_OPTIONS)
+  const value = [...annotationOptions(resource, SYNC_OPTIONS), 'Replace=true'].join(',')
+  return [
+    {
+      target: resource.target,
+      resource,
+      severity: 'error',
+      message: `${nameOf(resource)} has Force=true, which server-side apply does not take, so the sync fails`,
+      cause,
+      key: 'force',
+      remedies: [
+        {
+          kind: 'strategy',
+          description: 'add Replace=true, or delete Force=true',
+          consequence: `every sync deletes the ${resource.kind} and makes it anew`,
+          steps: [{ action: 'set', place: cause, value }],
+        },
+      ],
+    },
+  ]
 }

@@ -1,11 +1,13 @@
 import {
+  type Cluster,
   type Examined,
   KUBERNETES,
   OPERATORS,
   type Problem,
   type Remedy,
   type Resource,
-  Schemas,
+  examined,
+  isAtLeast,
   listOf,
   memoized,
   nameOf,
@@ -14,14 +16,48 @@ import {
   unique,
 } from '../../src/api.js'
 
-export function unservedVersion({ resource, facts, assumptions, evidence }: Examined): Problem[] {
-  if (facts.candidates.length > 0) return []
-  const { group, version, target } = resource
-  const served = facts.served.toSorted((left, right) => maturity(right) - maturity(left))
+/** Who does not serve a version, and what it serves instead. */
+interface Lack extends Pick<Problem, 'assumptions' | 'evidence'> {
+  server: string
+  served: string[]
+}
+
+const byMaturity = (versions: string[]) => versions.toSorted((left, right) => maturity(right) - maturity(left))
+
+function lackInKubernetes({ group, version, kind, target }: Resource): Lack | undefined {
+  const table = tableOf(KUBERNETES)
+  const { releases, retired } = table.catalogue
+  const retiredIn = retired?.[`${group}/${version}/${kind}`]
+  // Alpha and beta versions can be switched on, so only a stable one is known to be missing before its time.
+  const addedIn = /^v\d+$/.test(version) ? releases.find((one) => table.schema(group, kind, version, one)) : undefined
+  if (!retiredIn && (!addedIn || addedIn === releases[0])) return undefined
+  const isPast = (release: string, other: string) => isAtLeast(release, 1, Number(other.split('.')[1]))
+  const lacks = (release: string) => (retiredIn ? isPast(release, retiredIn) : !isPast(release, addedIn ?? release))
+  if (!target.kubernetes.ask(lacks)) return undefined
+  const [likeliest] = target.kubernetes.allowed
+  const tabled = releases.findLast((release) => isPast(likeliest, release)) ?? releases[0] ?? ''
+  const served = table.servedVersions(group, kind, tabled).filter((other) => other !== version)
+  return { server: `Kubernetes ${likeliest.split('.', 2).join('.')}`, served: byMaturity(served) }
+}
+
+function lackInDefinition({ resource, facts, assumptions, evidence }: Examined): Lack | undefined {
+  if (facts.candidates.length > 0) return undefined
+  const served = byMaturity(facts.served)
   const [best] = served
   // A version ahead of all that we know, or a kind that the release lacks, may come from CRDs installed apart.
-  const isAhead = best === undefined || maturity(version) > maturity(best)
-  const isDoubtful = !facts.builtIn && !facts.definition && isAhead && (best === undefined || !facts.isSettled)
+  const isAhead = best === undefined || maturity(resource.version) > maturity(best)
+  const isDoubtful = !facts.definition && isAhead && (best === undefined || !facts.isSettled)
+  const doubts = isDoubtful ? unique([...assumptions, facts.assumption(undefined)]) : assumptions
+  return { server: facts.source, served, assumptions: doubts, evidence }
+}
+
+export function unservedVersion(resource: Resource, cluster: Cluster): Problem[] {
+  const known = examined(resource, cluster)
+  const lack = known && !known.facts.builtIn ? lackInDefinition(known) : lackInKubernetes(resource)
+  if (!lack) return []
+  const { group, version, target } = resource
+  const { server, served, assumptions, evidence } = lack
+  const [best] = served
   const cause = placeIn(resource, 'apiVersion')
   const change = (to: string): Remedy => ({
     kind: 'source',
@@ -35,10 +71,10 @@ export function unservedVersion({ resource, facts, assumptions, evidence }: Exam
       resource,
       severity: 'error',
       fields: [cause.path],
-      message: `${nameOf(resource)} uses ${group}/${version}, which ${facts.source} does not serve, so the sync fails`,
+      message: `${nameOf(resource)} uses ${group}/${version}, which ${server} does not serve, so the sync fails`,
       details: best ? [`it serves ${listOf(served)}`] : [],
       cause,
-      assumptions: isDoubtful ? unique([...assumptions, facts.assumption(undefined)]) : assumptions,
+      assumptions,
       evidence,
       remedies: [best ? change(best) : { kind: 'source', description: `replace or remove ${nameOf(resource)}` }],
     },
@@ -60,7 +96,7 @@ const lettersOf = (kind: string) =>
     .replace(/[^a-z\d]/g, '')
 
 /** A kind that differs from a known one of its group only in case, width or punctuation. Kinds are matched exactly. */
-export function misspeltKind(resource: Resource, schemas: Schemas): Problem[] {
+export function misspeltKind(resource: Resource, { schemas }: Cluster): Problem[] {
   const { group, kind, name, target } = resource
   if (schemas.isBuiltIn(group, kind) || schemas.factsOf(resource)) return []
   const meant = knownKinds(group).find((known) => known !== kind && lettersOf(known) === lettersOf(kind))

@@ -27,10 +27,10 @@ export class ApiServer {
   #fault?: Error
 
   /** `program` is a name on PATH or a file. etcd comes from PATH. */
-  static async start(program = 'kube-apiserver'): Promise<ApiServer> {
+  static async start(program = 'kube-apiserver', flags = {}): Promise<ApiServer> {
     const server = new ApiServer()
     try {
-      await server.#launch(program)
+      await server.#launch(program, flags)
       await server.#untilReady()
     } catch (error) {
       await server.stop()
@@ -80,7 +80,7 @@ export class ApiServer {
     fs.rmSync(this.#folder, { recursive: true, force: true })
   }
 
-  async #launch(program: string): Promise<void> {
+  async #launch(program: string, flags: object): Promise<void> {
     const [etcd, peers] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`]
     const [key, tokens] = [path.join(this.#folder, 'accounts.key'), path.join(this.#folder, 'tokens.csv')]
     const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 })
@@ -109,6 +109,7 @@ export class ApiServer {
       'disable-admission-plugins': 'MutatingAdmissionWebhook,ValidatingAdmissionWebhook,ServiceAccount',
       'allow-privileged': true,
       'enable-priority-and-fairness': false,
+      ...flags,
     })
   }
 

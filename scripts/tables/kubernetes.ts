@@ -100,8 +100,9 @@ async function servedKinds(server: ApiServer) {
   return served
 }
 
-async function readServer(server: ApiServer, writer: TableWriter, structs): Promise<ServedKind[]> {
-  const served = await servedKinds(server)
+async function readServer(server: ApiServer, structs, known: ServedKind[]): Promise<ServedKind[]> {
+  const isKnown = ({ group, kind }) => known.some((other) => other.group === group && other.kind === kind)
+  const served = (await servedKinds(server)).filter((one) => !isKnown(one))
   const named = Object.assign({}, ...served.map((one) => one.named))
   const typeOf = (object) =>
     served.find((one) => one.apiVersion === object.apiVersion && one.kind === object.kind)?.name
@@ -117,15 +118,21 @@ async function readServer(server: ApiServer, writer: TableWriter, structs): Prom
 const writer = new TableWriter()
 const retired = new Map(clones.flatMap(({ clone }) => retirements(clone, OLDEST_TYPES)))
 for (const program of programs) {
-  const server = await ApiServer.start(program)
-  try {
-    const { minor } = await server.get('/version')
-    const tag = `v0.${parseInt(minor)}.0`
-    const structs = new Map(clones.flatMap(({ clone, prefix }) => goStructs(clone, tag, prefix)))
-    writer.addRelease(`1.${parseInt(minor)}.0`, await readServer(server, writer, structs))
-    for (const [key, release] of clones.flatMap(({ clone }) => retirements(clone, tag))) retired.set(key, release)
-  } finally {
-    await server.stop()
+  const kinds: ServedKind[] = []
+  let minor: number
+  // What a server does by default comes first. With every beta switched on, it only adds the kinds that it then has.
+  for (const flags of [{}, { 'runtime-config': 'api/beta=true', 'feature-gates': 'AllBeta=true' }]) {
+    const server = await ApiServer.start(program, flags)
+    try {
+      minor = parseInt((await server.get('/version')).minor)
+      const structs = new Map(clones.flatMap(({ clone, prefix }) => goStructs(clone, `v0.${minor}.0`, prefix)))
+      kinds.push(...(await readServer(server, structs, kinds)))
+    } finally {
+      await server.stop()
+    }
   }
+  writer.addRelease(`1.${minor}.0`, kinds)
+  for (const [key, release] of clones.flatMap(({ clone }) => retirements(clone, `v0.${minor}.0`)))
+    retired.set(key, release)
 }
 writer.write(KUBERNETES, { recent: [], charts: {}, retired: Object.fromEntries(retired) })

@@ -316,6 +316,17 @@
   kind: ValidatingAdmissionPolicyBinding
   metadata: { name: web }
   spec: { policyName: web, validationActions: [Deny], matchResources: {} }
+- apiVersion: admissionregistration.k8s.io/v1beta1
+  kind: MutatingAdmissionPolicy
+  metadata: { name: web }
+  spec:
+    matchConstraints: { resourceRules: *rules }
+    reinvocationPolicy: Never
+    mutations: [{ patchType: JSONPatch, jsonPatch: { expression: '[JSONPatch{op: "remove", path: "/spec"}]' } }]
+- apiVersion: admissionregistration.k8s.io/v1beta1
+  kind: MutatingAdmissionPolicyBinding
+  metadata: { name: web }
+  spec: { policyName: web, matchResources: {} }
 - apiVersion: apiregistration.k8s.io/v1
   kind: APIService
   metadata: { name: v1.specimens.example.com }

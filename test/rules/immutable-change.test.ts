@@ -21,7 +21,7 @@ const statefulSet = (storage) =>
 const volumeClaim = (storage) => object('v1', 'PersistentVolumeClaim', 'web', { spec: claimOf(storage) })
 
 test('a selector may not change, but a renamed object is a new one', async () => {
-  const spec = { selector: { matchLabels: { version: '2' } } }
+  const spec = { selector: { matchLabels: { version: '2' } }, template: { metadata: { labels: { version: '2' } } } }
   expect(await change(workload(), { spec })).toEqual([
     'error immutable-change Deployment /spec/selector/matchLabels/version',
   ])

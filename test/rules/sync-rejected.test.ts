@@ -1,14 +1,19 @@
 import { expect, test } from 'vitest'
+import { placeholder } from '../../src/model/placeholder.js'
 import { TEXT, cart, cartDefinition } from '../support/definitions.js'
 import { brief, findingsOf } from '../support/findings.js'
 import { lintFiles, lintObjects } from '../support/lint.js'
-import { SERVER_SIDE_APPLY, container, externalSecret, object, workload } from '../support/objects.js'
+import { SERVER_SIDE_APPLY, claim, container, externalSecret, object, service, workload } from '../support/objects.js'
 import { application } from '../support/repository.js'
 
 const ENV = '/spec/template/spec/containers/0/env'
 const withEnv = (...env) => workload({ containers: [container({ env })] })
 const configMap = (text, annotations = undefined) =>
   object('v1', 'ConfigMap', 'web', { metadata: annotations && { annotations }, data: { text } })
+const rejections = async (objects, options) =>
+  (await findingsOf(objects, options))
+    .filter((line) => line.includes('sync-rejected'))
+    .map((line) => line.replace(' sync-rejected', ''))
 const assume = (settings) => ({ files: { '.driftlint.yaml': { assume: settings } } })
 
 test.each([
@@ -88,11 +93,12 @@ test('a chart that is told to go on serving a retired version', async () => {
   expect(await findingsOf([externalSecret({}, { data: [] }, 'v1beta1')], { files })).toEqual([])
 })
 
+const SPREAD = { maxSkew: 1, topologyKey: 'zone', whenUnsatisfiable: 'DoNotSchedule' }
 const twice = (item) => [item, item]
 const withPorts = (ports) => workload({ containers: [container({ ports })] })
 
 test.for([
-  ['a spread constraint', workload({ topologySpreadConstraints: twice({ topologyKey: 'zone' }) }), 'error'],
+  ['a spread constraint', workload({ topologySpreadConstraints: twice(SPREAD) }), 'error'],
   ['a named port', withPorts(twice({ name: 'http', containerPort: 80 })), 'error'],
   ['an unnamed port', withPorts(twice({ containerPort: 80 })), 'note'],
   ["a custom resource's finalizer", externalSecret({}, { data: [] }), 'note', { finalizers: twice('example.com/a') }],
@@ -103,7 +109,7 @@ test.for([
 
 test('Argo CD cannot add its tracking mark to a map that holds a null', async () => {
   const given = object('v1', 'ConfigMap', 'web', { metadata: { annotations: { owner: null }, labels: { team: null } } })
-  expect(await findingsOf([given])).toEqual(['error sync-rejected ConfigMap /metadata/annotations/owner'])
+  expect(await rejections([given])).toEqual(['error ConfigMap /metadata/annotations/owner'])
 })
 
 test.for([
@@ -129,3 +135,138 @@ test('a name that an unrendered dependency would supply is not called missing', 
   })
   expect([report.applications[0].status, brief(report)]).toEqual(['partly-checked', []])
 })
+
+const POD = '/spec/template/spec'
+const mounting = (fields = {}) =>
+  workload({ container: { volumeMounts: [{ name: 'data', mountPath: '/data' }] }, ...fields })
+const syncOptions = (...options) => ({ spec: { syncPolicy: { syncOptions: options } } })
+
+test('each fault is reported at its field, and a near miss is not', async () => {
+  const objects = [
+    workload({ name: 'a', spec: { strategy: { type: 'Recreate', rollingUpdate: {} } } }),
+    workload({ name: 'b', spec: { strategy: { type: 'Recreate', rollingUpdate: null } } }),
+    workload({
+      name: 'c',
+      container: { resources: { requests: { memory: '2Gi', cpu: 1 }, limits: { memory: '2G', cpu: '1000m' } } },
+    }),
+    workload({ name: 'd', container: { imagePullPolicy: 'always', terminationMessagePolicy: '' } }),
+    mounting({ name: 'e' }),
+    service({ ports: [{ name: 'http', port: 80 }, { port: 81 }] }),
+    object('example.com/v1', 'Unknown', 'Any_Name', { metadata: { labels: { version: '1.0+7' } } }),
+  ]
+  const { findings } = await lintObjects(objects)
+  expect(findings.map(({ severity, message }) => `${severity}: ${message.split(', so ')[0]}`).sort()).toEqual([
+    'error: Deployment a sets rollingUpdate although its strategy is Recreate',
+    'error: Deployment c requests more memory than its limit',
+    'error: Deployment d sets imagePullPolicy to "always", where only "Always", "IfNotPresent" and "Never" may stand',
+    'error: Deployment e mounts "data", which is none of its volumes',
+    'error: Service web has several ports, and one without a name',
+    expect.stringMatching(/^error: Unknown Any_Name has the version label "1.0\+7"/),
+  ])
+})
+
+test('what is filled in later is never refused', async () => {
+  const objects = [
+    mounting({ name: 'a', volumes: [{ name: placeholder('VOLUME') }] }),
+    mounting({
+      name: 'b',
+      volumes: '${VOLUMES}',
+      spec: { strategy: { type: placeholder('TYPE'), rollingUpdate: {} } },
+    }),
+    object('v1', 'ConfigMap', placeholder('NAME'), {
+      metadata: { labels: { [placeholder('KEY')]: '<path:a#b>' } },
+      data: {},
+    }),
+    object('v1', 'Secret', 'tls', { type: 'kubernetes.io/tls', data: { 'tls.crt': 'a', 'tls.key': 'b' } }),
+    object('v1', 'Secret', 'sealed', { type: 'kubernetes.io/tls', data: {}, sops: {} }),
+    object('apps/v1', 'Deployment', 'patched', { spec: { replicas: 3 } }),
+  ]
+  expect(await rejections(objects)).toEqual([])
+})
+
+test.for([
+  ['a patch of an existing object', mounting(), syncOptions('Validate=false'), 'warning'],
+  ['a StatefulSet on an unknown release', mounting({ kind: 'StatefulSet' }), {}, 'warning'],
+  ['a StatefulSet on 1.34', mounting({ kind: 'StatefulSet' }), assume({ kubernetesVersion: '1.34' }), 'error'],
+  ['a StatefulSet on 1.33', mounting({ kind: 'StatefulSet' }), assume({ kubernetesVersion: '1.33' }), undefined],
+])('a mount without a volume in %s', async ([, given, options, severity]) => {
+  const expected = `${severity} ${given.kind} ${POD}/containers/0/volumeMounts/0/name`
+  expect(await rejections([given], options)).toEqual(severity ? [expected] : [])
+})
+
+test('a custom resource is held to its CRD, and a missing field is no error where a webhook may set it', async () => {
+  const definition = cartDefinition({
+    size: { type: 'object', required: ['unit'], properties: { unit: TEXT } },
+    owner: { ...TEXT, pattern: '^[a-z]+$' },
+  })
+  const given = cart({ size: {}, owner: 'Ada' })
+  const rules = [{ apiGroups: ['shop.example.com'], apiVersions: ['*'], operations: ['CREATE'], resources: ['carts'] }]
+  const webhook = {
+    name: 'carts.shop.example.com',
+    admissionReviewVersions: ['v1'],
+    sideEffects: 'None',
+    clientConfig: { url: 'https://shop.example.com' },
+    rules,
+  }
+  const defaulter = object('admissionregistration.k8s.io/v1', 'MutatingWebhookConfiguration', 'carts', {
+    webhooks: [webhook],
+  })
+  expect((await rejections([definition, given])).sort()).toEqual([
+    'error Cart /spec/owner',
+    'error Cart /spec/size/unit',
+  ])
+  expect(await rejections([definition, given, defaulter])).toEqual([
+    'error Cart /spec/owner',
+    'warning Cart /spec/size/unit',
+  ])
+})
+
+test.for([
+  ['2.2.5', []],
+  ['2.7.0', ['warning CronJob /apiVersion']],
+  ['2.12.0', ['error CronJob /apiVersion']],
+])(
+  'a retired version is an error only if no Kubernetes that Argo CD %s runs on serves it',
+  async ([argoCdVersion, expected]) => {
+    expect(await rejections([object('batch/v1beta1', 'CronJob', 'web')], assume({ argoCdVersion }))).toEqual(expected)
+  },
+)
+
+test('a stable version is not served before its release', async () => {
+  const objects = [object('storage.k8s.io/v1', 'VolumeAttributesClass', 'fast', { driverName: 'example.com' })]
+  expect(await rejections(objects, assume({ kubernetesVersion: '1.33' }))).toEqual([
+    'error VolumeAttributesClass /apiVersion',
+  ])
+  expect(await rejections(objects)).toEqual([])
+})
+
+test('a replacement takes away what Kubernetes allocated', async () => {
+  const annotated = (key, value) => ({ annotations: { [`argocd.argoproj.io/${key}`]: value } })
+  const objects = [
+    workload({ kind: 'Job', name: 'plain' }),
+    workload({ kind: 'Job', name: 'forced', metadata: annotated('sync-options', 'Force=true') }),
+    workload({ kind: 'Job', name: 'hook', metadata: annotated('hook', 'Sync') }),
+    object('v1', 'PersistentVolumeClaim', 'bound', { spec: claim() }),
+    object('v1', 'PersistentVolumeClaim', 'pinned', { spec: claim({ volumeName: 'disk', storageClassName: 'fast' }) }),
+    service(),
+  ]
+  const { findings } = await lintObjects(objects, syncOptions('Replace=true'))
+  expect(findings.map(({ severity, resource }) => `${severity} ${resource.name}`).sort()).toEqual([
+    'error bound',
+    'error plain',
+  ])
+})
+
+test.for([
+  ['2.12.3', '1.34', ['error Deployment /spec/template/spec/securityContext/appArmorProfile']],
+  ['2.14.0', '1.34', []],
+  ['2.14.0', '1.35', ['error Deployment /status/terminatingReplicas']],
+  ['3.1.0', '1.35', []],
+])(
+  'Argo CD %s merges by a schema of its own on Kubernetes %s',
+  async ([argoCdVersion, kubernetesVersion, expected]) => {
+    const objects = [workload({ securityContext: { appArmorProfile: { type: 'RuntimeDefault' } } })]
+    const options = { ...assume({ argoCdVersion, kubernetesVersion }), spec: SERVER_SIDE_APPLY }
+    expect(await rejections(objects, options)).toEqual(expected)
+  },
+)

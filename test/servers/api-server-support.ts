@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { operatorOf } from '../../src/live/schemas/operators.js'
 import { tableOf } from '../../src/live/schemas/table.js'
+import { mergePatch } from '../../src/model/json.js'
 import { splitApiVersion } from '../../src/model/manifest.js'
+import { definitionsOf } from '../argocd/lab/definitions.js'
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
 
@@ -38,43 +40,11 @@ export class Applier {
   }
 }
 
-/** A CRD made from our table for the newest release that serves the object, or `undefined` if none does. */
+/** A CRD made from our table for that release of the object's operator, or for its newest. */
 export function definitionFromTable({ apiVersion, kind }, release = undefined) {
   const { group, version } = splitApiVersion(apiVersion)
   const operator = operatorOf(group, kind)
-  const table = operator && tableOf(operator.id)
-  const schema = table?.schema(group, kind, version, release ?? table.newest)
-  if (!schema) return undefined
-  const plural = `${kind.toLowerCase()}s`
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${group}`, annotations: { 'api-approved.kubernetes.io': 'unapproved, for a test' } },
-    spec: {
-      group,
-      names: { kind, plural },
-      scope: table.kind(group, kind).clusterScoped ? 'Cluster' : 'Namespaced',
-      versions: [{ name: version, served: true, storage: true, schema: { openAPIV3Schema: toOpenApi(schema) } }],
-    },
-  }
-}
-
-function toOpenApi(schema, keys = undefined) {
-  const { type, fields, values, items, listType } = schema
-  const isIntOrString = type === 'quantity' || (!type && !schema.keepsUnknown)
-  return {
-    type: isIntOrString ? undefined : type,
-    properties: fields && Object.fromEntries(Object.entries(fields).map(([key, field]) => [key, toOpenApi(field)])),
-    required: keys?.filter((key) => fields[key].default === undefined),
-    additionalProperties: values && toOpenApi(values),
-    items: items && toOpenApi(items, schema.keys),
-    default: schema.default,
-    nullable: schema.nullable,
-    'x-kubernetes-int-or-string': isIntOrString,
-    'x-kubernetes-list-type': listType === 'keyed' ? 'map' : listType,
-    'x-kubernetes-list-map-keys': schema.keys,
-    'x-kubernetes-map-type': schema.atomicMap && 'atomic',
-    'x-kubernetes-preserve-unknown-fields': schema.keepsUnknown,
-    'x-kubernetes-embedded-resource': schema.embedded,
-  }
+  const [definition] = operator ? definitionsOf(`${operator.id}@${release ?? tableOf(operator.id).newest}`, [kind]) : []
+  const served = definition?.spec.versions.find(({ name }) => name === version)
+  return served && mergePatch(definition, { spec: { versions: [{ ...served, storage: true }] } })
 }

@@ -1,18 +1,22 @@
+// What the API server refuses to change in an object that it already holds.
+import { type WrittenField, unknownValue } from '../model/change.js'
 import {
   type Json,
   type JsonObject,
   type Path,
-  type Resource,
-  type Schema,
-  childOf,
   differingPaths,
   isEmpty,
+  isEqual,
   isObject,
-  parseQuantity,
-  schemaAt,
   stringAt,
   valueAt,
-} from '../../src/api.js'
+} from '../model/json.js'
+import { startsWith } from '../model/path.js'
+import { holdsPlaceholder } from '../model/placeholder.js'
+import { parseQuantity } from '../model/quantity.js'
+import { ApiServer, type ApplyMode, CLAIM_TYPE, type ServedKind } from './api-server.js'
+import { groupKindOf, withDependentDefaults } from './built-in-defaults.js'
+import { type Schema, childOf, schemaAt } from './schemas/schema.js'
 
 /** Fields of a built-in kind that the API server refuses to update. */
 interface ImmutableFields {
@@ -78,7 +82,7 @@ const IMMUTABLE_FIELDS: readonly ImmutableFields[] = [
     group: '',
     kinds: ['PersistentVolumeClaim'],
     fields: ['spec.storageClassName', 'spec.volumeName'],
-    refuses: bothSet,
+    refuses: (before) => before !== undefined,
   },
   {
     group: '',
@@ -99,6 +103,7 @@ const IMMUTABLE_FIELDS: readonly ImmutableFields[] = [
       'spec.csi.volumeAttributes',
     ],
   },
+  { group: '', kinds: ['Pod'], fields: ['spec.nodeName'] },
   { group: '', kinds: ['Secret'], fields: ['type'] },
   {
     group: '',
@@ -124,37 +129,10 @@ const IMMUTABLE_FIELDS: readonly ImmutableFields[] = [
   { group: 'apiextensions.k8s.io', kinds: ['CustomResourceDefinition'], fields: ['spec.scope', 'spec.names.kind'] },
 ]
 
-/** What the server puts in for these keys within the fields above, so that spelling one out is no change. */
-const DEFAULTS_BY_KEY: Readonly<Record<string, Json>> = {
-  apiVersion: 'v1',
-  attachRequired: true,
-  completionMode: 'NonIndexed',
-  completions: 1,
-  defaultMode: 0o644,
-  divisor: '0',
-  dnsPolicy: 'ClusterFirst',
-  failureThreshold: 3,
-  kind: 'PersistentVolumeClaim',
-  periodSeconds: 10,
-  podManagementPolicy: 'OrderedReady',
-  preemptionPolicy: 'PreemptLowerPriority',
-  reclaimPolicy: 'Delete',
-  schedulerName: 'default-scheduler',
-  scheme: 'HTTP',
-  successThreshold: 1,
-  terminationGracePeriodSeconds: 30,
-  terminationMessagePath: '/dev/termination-log',
-  terminationMessagePolicy: 'File',
-  timeoutSeconds: 1,
-  type: 'Opaque',
-  volumeBindingMode: 'Immediate',
-  volumeMode: 'Filesystem',
-}
-
 /** A built-in object less all that the server drops, respells or would fill in anyway. */
 function asStored(value: Json, schema: Schema): Json {
   const nanos = schema.type === 'quantity' ? parseQuantity(value)?.nanos : undefined
-  if (nanos !== undefined) return nanos === 0n ? '0' : `${String(nanos)}n`
+  if (nanos !== undefined) return nanos === 0n ? '' : `${String(nanos)}n`
   if (Array.isArray(value)) return value.map((item) => asStored(item, schema.items ?? {}))
   if (!isObject(value) || schema.keepsUnknown) return value
   const entries = Object.entries(value).flatMap(([key, written]): [string, Json][] => {
@@ -164,54 +142,63 @@ function asStored(value: Json, schema: Schema): Json {
     if (!schema.fields) return [[key, stored]]
     const isZero =
       stored === '' || (isObject(stored) && isEmpty(stored)) || (field.dropsZero && (!stored || isEmpty(stored)))
-    return isZero || key === 'status' || stored === (field.default ?? defaultOf(key, value)) ? [] : [[key, stored]]
+    const isDefault = isEqual(stored, field.default ?? valueAt(CLAIM_TYPE, key))
+    return isZero || isDefault || key === 'status' ? [] : [[key, stored]]
   })
   return Object.fromEntries(entries)
 }
 
-function defaultOf(key: string, parent: JsonObject): Json | undefined {
-  if (key !== 'imagePullPolicy') return DEFAULTS_BY_KEY[key]
-  const [name = '', digest] = (stringAt(parent, 'image') ?? '').split('@')
-  const tag = /:([^/:]+)$/.exec(name)?.[1] ?? (digest ? '' : 'latest')
-  return tag === 'latest' ? 'Always' : 'IfNotPresent'
-}
-
 /** An immutable field, and the places inside it that differ. */
-export interface Edit {
+export interface RefusedChange {
   field: Path
   paths: Path[]
 }
 
-export function builtInEdits(old: Resource, resource: Resource, schema: Schema): Edit[] {
-  const rows = IMMUTABLE_FIELDS.filter(
+/** The fields of this object that can no longer change. */
+export function immutableFieldsOf(stored: JsonObject, next: JsonObject, mode: ApplyMode | undefined) {
+  return IMMUTABLE_FIELDS.filter(
     ({ group, kinds, when, onlyServerSide }) =>
-      group === resource.group &&
-      kinds.includes(resource.kind) &&
-      (!onlyServerSide || resource.applyMode === 'server-side') &&
-      (when?.(old.data, resource.data) ?? true),
-  )
-  if (rows.length === 0) return []
-  const [before, after] = [asStored(old.data, schema), asStored(resource.data, schema)]
-  return rows.flatMap(({ fields, refuses }) =>
-    fields.flatMap((dottedField) => {
-      const field = dottedField.split('.')
-      const [was, is] = [valueAt(before, ...field), valueAt(after, ...field)]
-      // A Secret's values are masked, so only their digest shows a change.
-      const isMasked = resource.secretDigest !== undefined && /^(data|stringData)$/.test(dottedField)
-      if (isMasked)
-        return is !== undefined && old.secretDigest !== resource.secretDigest ? { field, paths: [field] } : []
-      return (refuses?.(was, is) ?? true) ? { field, paths: differingPaths(was, is, field) } : []
-    }),
-  )
+      kinds.some((kind) => `${group}/${kind}` === groupKindOf(next)) &&
+      (!onlyServerSide || mode === 'server-side') &&
+      (when?.(stored, next) ?? true),
+  ).flatMap(({ fields, refuses }) => fields.map((dotted) => ({ field: dotted.split('.'), refuses })))
+}
+
+/** What the server refuses of an update from `stored` to `next`. Neither need have been through storage. */
+export function refusedChanges(
+  stored: JsonObject,
+  next: JsonObject,
+  { schema, isBuiltIn }: Pick<ServedKind, 'schema' | 'isBuiltIn'>,
+  mode: ApplyMode | undefined,
+): RefusedChange[] {
+  const changes = isBuiltIn ? builtInChanges(stored, next, schema, mode) : validatedChanges(stored, next, schema, [])
+  const isSettled = (path: Path) => [stored, next].every((side) => !holdsPlaceholder(valueAt(side, ...path)))
+  return changes
+    .map(({ field, paths }) => ({ field, paths: paths.filter(isSettled) }))
+    .filter(({ paths }) => paths.length > 0)
+}
+
+function builtInChanges(stored: JsonObject, next: JsonObject, schema: Schema, mode: ApplyMode | undefined) {
+  const immutable = immutableFieldsOf(stored, next, mode)
+  if (immutable.length === 0) return []
+  const [before, after] = [stored, next].map((side) => asStored(withDependentDefaults(side), schema))
+  return immutable.flatMap(({ field, refuses }) => {
+    const [was, is] = [valueAt(before, ...field), valueAt(after, ...field)]
+    if (refuses?.(was, is) === false) return []
+    // A default that follows another field is no change of its own.
+    const isWritten = (path: Path) => [stored, next].some((side) => valueAt(side, ...path) !== undefined)
+    const paths = differingPaths(was, is, field)
+    return { field, paths: paths.some(isWritten) ? paths.filter(isWritten) : paths }
+  })
 }
 
 /** A CRD's rule `self == oldSelf` applies only where the field is there both before and after. */
-export function validatedEdits(
+function validatedChanges(
   before: Json | undefined,
   after: Json | undefined,
   schema: Schema | undefined,
   field: Path,
-): Edit[] {
+): RefusedChange[] {
   if (!schema || (before ?? null) === null || (after ?? null) === null) return []
   if (schema.immutable) {
     const isDefault = (path: Path) => {
@@ -223,6 +210,75 @@ export function validatedEdits(
   }
   if (!isObject(after)) return []
   return Object.keys(after).flatMap((key) =>
-    validatedEdits(valueAt(before, key), after[key], childOf(schema, key), [...field, key]),
+    validatedChanges(valueAt(before, key), after[key], childOf(schema, key), [...field, key]),
   )
+}
+
+/** What Kubernetes writes into an immutable field of a new object, and who does. */
+export interface Allocation extends WrittenField {
+  manager: string
+  /** Follows `which`. */
+  event: string
+  assumption?: string
+}
+
+const allocated = (path: Path, manager: string, event: string, assumption?: string): Allocation => ({
+  path,
+  live: unknownValue('set by Kubernetes'),
+  manager,
+  event,
+  assumption,
+})
+const UID = 'batch.kubernetes.io/controller-uid'
+const GENERATED = 'the API server generates'
+
+// A Service's addresses and ports are not here, since the server keeps them when an update leaves them out.
+function allocationsOf(object: JsonObject): Allocation[] {
+  const spec = (key: string) => valueAt(object, 'spec', key) ?? undefined
+  switch (groupKindOf(object)) {
+    case 'batch/Job':
+      if (spec('manualSelector')) return []
+      return [
+        allocated(['spec', 'selector', 'matchLabels', UID], 'kube-apiserver', GENERATED),
+        allocated(['spec', 'template', 'metadata', 'labels', UID], 'kube-apiserver', GENERATED),
+      ]
+    case '/PersistentVolumeClaim':
+      return [
+        ...(spec('volumeName')
+          ? []
+          : [allocated(['spec', 'volumeName'], 'kube-controller-manager', 'is set when the claim is bound')]),
+        ...(spec('storageClassName') === undefined
+          ? [
+              allocated(
+                ['spec', 'storageClassName'],
+                'kube-apiserver',
+                'the API server fills in',
+                'the cluster has a default StorageClass',
+              ),
+            ]
+          : []),
+      ]
+    case '/Pod':
+      return spec('nodeName') ? [] : [allocated(['spec', 'nodeName'], 'kube-scheduler', 'the scheduler sets')]
+    default:
+      return []
+  }
+}
+
+/** The values that Kubernetes allocates and that a second sync of the same manifest is refused for taking away. */
+export function blankedAllocations(desired: JsonObject, kind: ServedKind, mode: ApplyMode): Allocation[] {
+  // Short of a replacement, a sync touches only what Git names.
+  const isNamed = ({ path }: Allocation) =>
+    path.some((_, depth) => {
+      const value = valueAt(desired, ...path.slice(0, depth + 1))
+      return value !== undefined && isEmpty(value)
+    })
+  const allocations = allocationsOf(desired)
+  if (!allocations.some((one) => mode === 'replace' || isNamed(one))) return []
+  const server = new ApiServer(kind)
+  const live = allocations.reduce((held, one) => server.update(held, [one], one.manager), server.sync(desired, mode))
+  const refused = refusedChanges(live.object, server.sync(desired, mode, live).object, kind, mode).flatMap(
+    ({ paths }) => paths,
+  )
+  return allocations.filter(({ path }) => refused.some((changed) => startsWith(path, changed)))
 }
