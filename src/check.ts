@@ -80,7 +80,11 @@ async function openRun(session: Session, options: CheckOptions): Promise<Run> {
 /** Standard input or a chart, which no Application deploys. */
 async function checkAlone(run: Run): Promise<Checked> {
   const relint: Sides['relint'] = (snapshot) => run.session.lint(snapshot, run.head.config)
-  return reviewAndFix({ head: await relint(run.head.snapshot), relint }, run)
+  const head = await relint(run.head.snapshot)
+  const checked = await reviewAndFix({ head, relint }, run)
+  if (!run.options.chart) return checked
+  const valuesBlock = await (await import('./fix/values-block.js')).valuesBlock(head, relint)
+  return { ...checked, report: { ...checked.report, valuesBlock }, whole: { ...checked.whole, valuesBlock } }
 }
 
 async function examineNamed(run: Run): Promise<Checked> {
