@@ -15,6 +15,7 @@ import { type PolicedReports, underPolicy } from './review/policy/policy.js'
 import { Remembered, isIdle, noteInputs } from './review/remembered.js'
 import { type Review, type Sides, reportsOn, review } from './review/review.js'
 import { type Session, type SessionOptions, VOCABULARY, openSession } from './session.js'
+import { requireRendered } from './sources/rendered.js'
 import { pruneCache } from './system/cache-files.js'
 import { UsageError } from './system/errors.js'
 
@@ -128,7 +129,7 @@ async function recallOrCheck(run: Run): Promise<Checked> {
 async function checkRepository(run: Run, graph: Graph): Promise<{ sides: Sides; checked: Checked }> {
   const { head, base, options, applications, assumeDiff } = run
   const isPart = base !== undefined || applications.length > 0 || head.paths.length > 0
-  const narrows = isPart && !options.needsWhole && !options.fix && !options.updateBaseline
+  const narrows = isPart && !options.needsWhole && !options.fix && !options.updateBaseline && !head.rendered?.length
   const narrowed = narrows ? await lintNarrowed({ ...run, graph }) : undefined
   if (narrowed) {
     const checked = await reportOn(await review(narrowed, applications), run)
@@ -142,6 +143,7 @@ async function checkRepository(run: Run, graph: Graph): Promise<{ sides: Sides; 
     base: base && (await run.session.lint(base.workspace.snapshot, base.workspace.config, 'base')),
     relint: (snapshot) => run.session.lint(snapshot, head.config),
   }
+  requireRendered(head, sides.head.targets)
   return { sides, checked: await reviewAndFix(sides, run) }
 }
 

@@ -1,9 +1,7 @@
 import { mayShapeDiscovery, shapesDiscovery } from '../../discover/discover.js'
-import { CRD_KIND, installedBy } from '../../live/schemas/installed.js'
+import { CRD_KIND, definedKind, sightingsIn } from '../../live/schemas/installed.js'
 import { OPERATORS } from '../../live/schemas/operators.js'
-import { stringAt } from '../../model/json.js'
 import type { RenderedSource } from '../../model/source.js'
-import type { Target } from '../../model/target.js'
 import { memoized, once, unique } from '../../system/collections.js'
 import { decodeText } from '../../system/text.js'
 
@@ -14,6 +12,8 @@ const ANY = '*'
 export interface Footprint {
   /** Of its objects, and those that its CRDs define. */
   kinds: string[]
+  /** The API groups of those kinds. */
+  groups: string[]
   namespaces: string[]
   charts: string[]
   /** It defines Applications or settings, or installs a controller, so it may bear on any other. */
@@ -30,13 +30,13 @@ const RELOADER = /reloader(?![.\w])/i
 /** `namespace` is that of objects which name none. */
 export function footprintOf(sources: readonly RenderedSource[], namespace: string): Footprint {
   const manifests = sources.flatMap((source) => [...source.manifests, ...source.fragments])
+  const types = [
+    ...manifests,
+    ...manifests.filter(({ kind }) => kind === CRD_KIND).map(({ data }) => definedKind(data)),
+  ]
   return {
-    kinds: unique(
-      manifests.flatMap(({ kind, data }) => [
-        kind,
-        (kind === CRD_KIND && stringAt(data, 'spec', 'names', 'kind')) || kind,
-      ]),
-    ),
+    kinds: unique(types.map(({ kind }) => kind)),
+    groups: unique(types.map(({ group }) => group)),
     namespaces: unique([
       namespace,
       ...manifests.map((manifest) => (manifest.kind === 'Namespace' ? manifest.name : manifest.namespace) || namespace),
@@ -51,7 +51,7 @@ export function installsController(sources: readonly RenderedSource[]): boolean 
     ...[...manifests, ...fragments].flatMap(({ kind, name, data }) =>
       kind === 'Deployment'
         ? `${name} ${
-            JSON.stringify(data.spec)
+            JSON.stringify(data.spec ?? {})
               .match(/"image":"[^"]*/g)
               ?.join(' ') ?? ''
           }`
@@ -60,7 +60,7 @@ export function installsController(sources: readonly RenderedSource[]): boolean 
     ...charts.map(({ name }) => name),
     ...remotes.map(({ url }) => url),
   ])
-  return installedBy({ sources } as Target).mentions.length > 0 || names.some((name) => RELOADER.test(name))
+  return sightingsIn(sources).length > 0 || names.some((name) => RELOADER.test(name))
 }
 
 export interface RendererFile {
@@ -83,6 +83,7 @@ export function footprintInText(
   const kinds = unique([...known.kinds, ...texts.flatMap((text) => text.kinds)])
   return {
     kinds,
+    groups: unique([...known.groups, ...texts.flatMap((text) => text.groups)]),
     namespaces: unique([...known.namespaces, ...texts.flatMap((text) => text.namespaces)]),
     charts: known.charts,
     isGlobal:
@@ -94,9 +95,7 @@ export function footprintInText(
 }
 
 /** A chart may keep the registry and each step of an image's name in a value of its own. */
-const images = once(() =>
-  OPERATORS.flatMap((operator) => (operator as { images?: string[] }).images ?? []).map((image) => image.split('/')),
-)
+const images = once(() => OPERATORS.flatMap((operator) => operator.images ?? []).map((image) => image.split('/')))
 const imageStep = once(() => {
   const steps = unique(images().flat()).map((step) => step.replace(/\W/g, '\\$&'))
   return new RegExp(`(?<![\\w-])(?:${steps.join('|')})(?![\\w-])`, 'g')
@@ -107,6 +106,7 @@ const KEY = /(?<![\w.-])(kind|namespace)\\?["']?[ \t]*:\s*(?=(.{0,200}))/g
 const LITERAL = /^\\?["']?([\w.-]*)\\?["']?[ \t]*(?:$|[,}#]|\\n)/
 const NO_SCALAR = /^(?:["']?[\w-]+["']?:(?:\s|$)|\{\s*(?:\}|"\w+":|$))/
 const OWN_NAMESPACE = /^["']?\{\{-?\s*\$?\.Release\.Namespace\s*(?:\|\s*s?quote\s*)?-?\}\}["']?\s*(?:$|[,}#])/
+const GROUP = /(?<![\w.-])[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,6}(?=\/(?:v\d|%|\{))|(?<=\bgroup: ["']?)[a-z\d.-]+/g
 const NAMESPACE_OBJECT = /kind: *["']?Namespace\b["']?(?:\s+metadata:\s+name: *(.{0,200}))?/g
 
 /** Ways to set either key without writing it as a key: a template's `dict`, a patch, a replacement, a parameter. */
@@ -136,6 +136,7 @@ function wordsIn(text: string) {
   for (const key of ['kind', 'namespace'] as const) if (isHidden || SET_OTHERWISE[key].test(text)) found[key].add(ANY)
   return {
     kinds: [...found.kind],
+    groups: isHidden ? [ANY] : unique(text.match(GROUP) ?? []),
     namespaces: [...found.namespace],
     imageSteps: unique(text.match(imageStep()) ?? []),
     isGlobal: mayShapeDiscovery(text) || RELOADER.test(text),

@@ -162,12 +162,13 @@ function changesConfiguration(base: Workspace, head: Workspace, { paths }: Chang
   return settingsOf(base) !== settingsOf(head) || [...paths].some(isCrd)
 }
 
-const instanceKey = oncePer(({ id, settings, projects, clusterSecrets = [] }: Target['instance']) =>
+const instanceKey = oncePer(({ id, settings, projects, clusters }: Target['instance']) =>
   digest(
     id,
     settings.release.allowed,
     [...settings.config, ...(settings.parameters ?? [])].map(([key, { value }]) => [key, value]),
-    [...projects, ...clusterSecrets].map(({ data }) => data),
+    projects.map(({ data }) => data),
+    clusters,
   ),
 )
 

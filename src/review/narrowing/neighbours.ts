@@ -4,24 +4,28 @@ import { isDefinition } from '../../discover/application.js'
 import { shapesDiscovery } from '../../discover/discover.js'
 import type { Cluster } from '../../live/cluster.js'
 import { CRD_KIND } from '../../live/schemas/installed.js'
+import { operatorWithId } from '../../live/schemas/operators.js'
 import { type Resource, identityOf } from '../../model/resource.js'
 import { type Target, statusOf } from '../../model/target.js'
 import { groupBy, memoized } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
+import { inputsOf } from '../changed-files.js'
 import { type Footprint, installsController, mayHold } from './footprint.js'
 
 /** What some targets of a cluster share with others, or what the rules asked of it while they judged those. */
 export class Interest {
   readonly namespaces = new Set<string>()
   readonly kinds = new Set<string>()
+  readonly groups = new Set<string>()
   readonly charts = new Set<string>()
   isInAll = false
 
-  matches({ namespaces, kinds, charts }: Footprint): boolean {
+  matches({ namespaces, kinds, groups, charts }: Footprint): boolean {
     return (
       this.isInAll ||
       [...this.namespaces].some((namespace) => mayHold(namespaces, namespace)) ||
       [...this.kinds].some((kind) => mayHold(kinds, kind)) ||
+      [...this.groups].some((group) => mayHold(groups, group)) ||
       charts.some((chart) => this.charts.has(chart))
     )
   }
@@ -34,6 +38,8 @@ export class Interests {
   readonly customKinds = new Set<string>()
   /** An ignore rule that several Applications carry is held against the objects of them all. */
   readonly ignoredKinds = new Set<string>()
+  /** Discovery keeps a standalone source from repeating an Application that has its files, here or at a revision. */
+  readonly standaloneInputs = new Set<string>()
 
   /** What no Application deploys may be meant for any cluster, so all of it is taken together. */
   of({ application, instance, destination }: Target): Interest {
@@ -45,7 +51,12 @@ export class Interests {
     const defines = mayHold(kinds, CRD_KIND) && [...this.customKinds].some((kind) => mayHold(kinds, kind))
     const sharesRule =
       this.ignoredKinds.size > 0 && ownIgnoreRules(target).some(({ kind }) => this.ignoredKinds.has(kind))
-    return defines || sharesRule || this.of(target).matches(footprint)
+    const mayRepeat =
+      this.standaloneInputs.size > 0 &&
+      target.sources.some(
+        ({ inputs, remotes }) => remotes.length > 0 || inputs.some((file) => this.standaloneInputs.has(file)),
+      )
+    return defines || sharesRule || mayRepeat || this.of(target).matches(footprint)
   }
 }
 
@@ -71,6 +82,7 @@ function ignoreRuleUses(target: Target): { kind: string; name?: string; isUsed: 
 export function noteSurroundings(target: Target, cluster: Cluster, interests: Interests): void {
   const interest = interests.of(target)
   if (target.application) interest.namespaces.add(target.application.destination.namespace)
+  else for (const file of inputsOf(target)) interests.standaloneInputs.add(file)
   for (const { kind, isUsed } of ignoreRuleUses(target)) if (!isUsed) interests.ignoredKinds.add(kind)
   for (const resource of cluster.resourcesOf(target)) {
     const namespace = namespaceOf(resource)
@@ -83,8 +95,22 @@ export function noteSurroundings(target: Target, cluster: Cluster, interests: In
 /** A cluster that notes each question that the rules ask of it. */
 export function watched(cluster: Cluster, interests: Interests, isJudged: (target: Target) => boolean): Cluster {
   const interest = interests.of(cluster.targets[0] as Target)
+  const { schemas } = cluster
+  // Any one object of an operator shows that it runs, so only a no is in doubt.
+  const runs = (id: string) => {
+    if (schemas.runs(id)) return true
+    for (const group of operatorWithId(id)?.groups ?? []) interest.groups.add(group)
+    return false
+  }
   return {
     ...cluster,
+    schemas: new Proxy(schemas, {
+      get(_, name: keyof Cluster['schemas']) {
+        if (name === 'runs') return runs
+        const member: unknown = schemas[name]
+        return typeof member === 'function' ? (member.bind(schemas) as unknown) : member
+      },
+    }),
     ofKind(group, kind) {
       if (kind === 'Namespace' || !isConfined(cluster, { group, kind })) interest.kinds.add(kind)
       const found = cluster.ofKind(group, kind)

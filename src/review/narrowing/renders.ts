@@ -1,13 +1,14 @@
 import { discover } from '../../discover/discover.js'
 import type { ArgoSettings } from '../../model/application.js'
 import { type Place, valueOf } from '../../model/document.js'
-import { objectAt } from '../../model/json.js'
+import { objectAt, stringAt } from '../../model/json.js'
 import { type RenderedSource, emptyRendering } from '../../model/source.js'
 import type { Discovery, Target } from '../../model/target.js'
 import type { Workspace } from '../../repository/workspace.js'
 import type { RenderContext } from '../../sources/context.js'
+import { pluginsFor } from '../../sources/plugin/definitions.js'
 import { renderSources } from '../../sources/sources.js'
-import { memoized, once, oncePer } from '../../system/collections.js'
+import { memoized, oncePer } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
 import { GapError } from '../../system/gap.js'
 import { type Footprint, type RendererFile, footprintInText, footprintOf } from './footprint.js'
@@ -41,10 +42,7 @@ const settingsKey = oncePer(({ version, config, parameters }: ArgoSettings) =>
 export class Renders {
   private readonly byPlace = new WeakMap<Place, Render>()
   private readonly byDocument = new WeakMap<object, Map<string, Render>>()
-  private readonly workspaceKey = once(() => {
-    const { config, rendered, repository } = this.workspace
-    return digest(config.document?.data, rendered, repository.branches.slice(0, 1))
-  })
+  private workspaceKey: string | undefined
 
   /** `wanted` holds keys of renders. */
   constructor(
@@ -66,7 +64,11 @@ export class Renders {
   private async render(context: RenderContext, places: Place[]): Promise<Render> {
     const { application, standalone, settings, kubernetesVersion } = context
     const key = digest(application, standalone, places.map(valueOf))
-    const exactKey = digest(key, settingsKey(settings), kubernetesVersion, this.workspaceKey())
+    const isUnderTest = places.map((place) => {
+      const [url = '', revision = ''] = ['repoURL', 'targetRevision'].map((field) => stringAt(valueOf(place), field))
+      return context.isUnderTest?.(url, revision)
+    })
+    const exactKey = digest(key, isUnderTest, settingsKey(settings), kubernetesVersion, this.keyOfWorkspace(context))
     const earlier = memoized(this.byDocument, places[0]?.document ?? {}, () => new Map<string, Render>())
     const slot = `${exactKey} ${places[0]?.path.join('/') ?? ''}`
     const known = earlier.get(slot)
@@ -78,6 +80,12 @@ export class Renders {
     earlier.set(slot, render)
     for (const { place } of render.sources) this.byPlace.set(place, render)
     return render
+  }
+
+  /** What shapes every render. A plugin may claim a source that does not name it. */
+  private keyOfWorkspace(context: RenderContext): string {
+    const { config, rendered } = this.workspace
+    return (this.workspaceKey ??= digest(config.document?.data, rendered, pluginsFor(context)))
   }
 
   private async renderAnew(
