@@ -84,8 +84,8 @@ async function checkAlone(run: Run): Promise<Checked> {
   const head = await relint(run.head.snapshot)
   const checked = await reviewAndFix({ head, relint }, run)
   if (!run.options.chart) return checked
-  const valuesBlock = await (await import('./fix/values-block.js')).valuesBlock(head, relint)
-  return { ...checked, report: { ...checked.report, valuesBlock }, whole: { ...checked.whole, valuesBlock } }
+  const added = { valuesBlock: await (await import('./fix/values-block.js')).valuesBlock(head, relint) }
+  return { ...checked, report: { ...checked.report, ...added }, whole: { ...checked.whole, ...added } }
 }
 
 async function examineNamed(run: Run): Promise<Checked> {
