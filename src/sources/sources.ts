@@ -84,13 +84,13 @@ async function renderOpened(source: RenderedSource, context: RenderContext, open
   }
   if (source.failures.length > 0) return undefined
   const type = sourceType(context.settings, request)
-  const byType = () => {
-    source.type = type
-    return RENDERERS[type](context, request)
-  }
+  const byType = () => RENDERERS[type](context, request)
+  source.type = type
   if (declared.length > 0 || !mayBeClaimed(context)) return byType()
-  source.type = 'plugin'
-  return (await import('./plugin/render.js')).renderDiscovered(context, request, byType)
+  const { claimOn, renderClaimed } = await import('./plugin/render.js')
+  const claim = claimOn(context, request)
+  if (claim.claimant) source.type = 'plugin'
+  return renderClaimed(context, request, claim, byType)
 }
 
 const RENDERERS: Record<SourceType, (context: RenderContext, request: SourceRequest) => Promise<Accounted>> = {

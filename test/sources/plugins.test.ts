@@ -112,6 +112,22 @@ describe('helm template', () => {
     expect(await sizeIn(await through(definition, files, { env: variables }))).toBe(expected)
   })
 
+  test('its output may go through Kustomize, and is traced through both', async () => {
+    const script = `${command} . -f prod.yaml --set data.more=$ARGOCD_ENV_SIZE --kube-version $KUBE_VERSION > all.yaml && kustomize build`
+    const kustomization = 'resources: [./all.yaml]\nnameSuffix: -x\ncommonAnnotations: {a: b}\n'
+    const source = await through(
+      plugin(script),
+      { ...files, 'shop/kustomization.yaml': kustomization },
+      { env: variables },
+    )
+    expect(await outcome(source)).toEqual(['ConfigMap/shop.shop-x'])
+    expect([await sizeIn(source), source.manifests[0].data.data.more]).toEqual([
+      'shop.shop-x large shop/prod.yaml:2',
+      'tiny',
+    ])
+    expect(lineOf(await source.manifests[0].trace(['metadata', 'annotations', 'a']))).toBe('shop/kustomization.yaml:3')
+  })
+
   test('a failure that a missing value may cause is no error', async () => {
     const picky = { ...chart, 'shop/templates/b.yaml': '{{ if ne .Values.zone "eu" }}{{ fail "zone" }}{{ end }}' }
     expect(await outcome(await through(plugin(`${command} . --set zone=$ZONE`), picky))).toEqual(['gap render-failed'])
@@ -192,6 +208,22 @@ describe('discovery', () => {
     const all = { ...files, 'plugins.yaml': [plugin('late', { discover }, 'b'), plugin('early', { discover }, 'a')] }
     expect((await renderSource(all)).gaps[0].reason).toContain('`early`')
     expect(await outcome(await renderSource(all, { directory: { recurse: true } }))).toEqual(['ConfigMap/a'])
+  })
+
+  test('a failure is certain if the source fails alike without the plugin', async () => {
+    const assumed = async (script) => {
+      const all = {
+        'shop/kustomization.yaml': 'resources: [gone.yaml]\n',
+        'shop/in/kustomization.yaml': 'resources: [lost.yaml]\n',
+      }
+      const { failures } = await renderSource({
+        ...all,
+        'plugin.yaml': plugin(script, { discover: { fileName: '*.yaml' } }),
+      })
+      return failures.map(({ assumption }) => assumption)
+    }
+    expect(await assumed('kustomize build')).toEqual([undefined])
+    expect(await assumed('kustomize build in')).toEqual([expect.stringContaining('is installed')])
   })
 
   test('a failure rests on the word of a rule that cannot be followed', async () => {

@@ -32,6 +32,8 @@ export interface TemplateCall {
   provisional?: string
 }
 
+export type ChartCall = TemplateCall & Pick<SourceRequest, 'checkout' | 'directory'>
+
 /** Renders a Helm source as Argo CD does. The charts that it uses are listed even where nothing can be rendered. */
 export async function renderHelm(context: RenderContext, request: SourceRequest): Promise<Accounted> {
   const values = await readValues(context, request)

@@ -3,6 +3,7 @@ import { stringAt } from '../../model/json.js'
 import type { RenderFailure } from '../../model/source.js'
 import { isAtLeast } from '../../model/version.js'
 import type { RenderContext, SourceRequest } from '../context.js'
+import type { ChartCall } from '../helm/render.js'
 
 const PERMISSIONS = {
   helm: { flag: '--enable-helm', pattern: /(?:^| )--enable-helm(?:=true)?(?: |$)/ },
@@ -19,6 +20,8 @@ export interface BuildOptions {
   assumption?: string
   /** Argo CD tells Helm the cluster's version and APIs; a plugin does not. */
   knowsCluster: boolean
+  /** The files into which a plugin has had `helm template` print, by path. */
+  generated?: ReadonlyMap<string, ChartCall>
 }
 
 export function instanceOptions({ settings }: RenderContext, { spec }: SourceRequest): BuildOptions {

@@ -8,6 +8,7 @@ import { GapError } from '../../../system/gap.js'
 import { printYaml } from '../../../yaml/print.js'
 import { assembleChart } from '../../helm/assemble.js'
 import { checkoutFile } from '../../helm/chart.js'
+import type { ChartCall } from '../../helm/render.js'
 import { type TreeFile, writtenFile } from '../../helm/trace/tree.js'
 import { fileDocument, tracedFrom } from '../../trace-file.js'
 import type { ChartStep, InputFile, Layer, Located } from '../layer.js'
@@ -51,7 +52,12 @@ export async function loadChart(loading: Loading, layer: Layer, place: Place): P
     const chart = await openChart(loading, layer, place, readsOwnValues)
     if (readsOwnValues && !chart.checkout.snapshot.isFile(posix.join(chart.path, 'values.yaml')))
       throw Refusal.at(place, `the chart ${name} has no values.yaml, which Kustomize needs unless valuesFile is set`)
-    return await chartStep(loading, layer, place, chart, values)
+    const { main, additional, documents, home } = values
+    return await chartStep(loading, layer, {
+      ...{ place, chart, entry, documents, home, asIs: true },
+      main: main && valuesFile(main),
+      additional: [...repeatedInline(place, loading.scratchName()), ...additional.map(valuesFile)],
+    })
   } catch (error) {
     const known = { version: stringAt(entry, 'version'), repository: repository && withoutCredentials(repository) }
     const use: ChartUse = { name, ...known, place, values: values.documents, valuesHome: values.home }
@@ -113,34 +119,70 @@ async function openChart(loading: Loading, layer: Layer, place: Place, readsOwnV
   return chart
 }
 
-async function chartStep(
-  loading: Loading,
-  layer: Layer,
-  place: Place,
-  chart: Located,
-  values: Values,
-): Promise<ChartStep> {
+/** What a plugin has `helm template` print into a file of `resources`. As a chart, it is traced like any other. */
+export function loadTemplateCall(loading: Loading, layers: Layer[], place: Place, call: ChartCall): Promise<ChartStep> {
+  const { checkout, directory, release, values, flags } = call
+  const all = (name: string) =>
+    flags.filter((flag) => flag.startsWith(`${name}=`)).map((flag) => flag.slice(name.length + 1))
+  const [namespace = '', kubeVersion = ''] = ['--namespace', '--kube-version'].map((name) => all(name).at(-1))
+  const layer = layers.at(-1)
+  // Kustomize moves the objects of a file into its namespace, but not those of a chart.
+  if (!layer || layers.some(({ document }) => (stringAt(document.data, 'namespace') ?? namespace) !== namespace))
+    throw new GapError('plugin', 'its plugin gives Helm another namespace than the kustomization has')
+  const entry = {
+    ...{ releaseName: release, namespace, kubeVersion },
+    apiVersions: all('--api-versions').flatMap((list) => list.split(',')),
+    includeCRDs: all('--include-crds').length > 0,
+    skipHooks: all('--no-hooks').length > 0,
+    skipTests: all('--skip-tests').length > 0,
+  }
+  refuseUnsafeNames(entry, place)
+  const files = [
+    ...values.flags.flatMap(({ flag, file }) => (flag === '--values' ? (values.files.get(file) ?? []) : [])),
+    ...values.parameters.map(({ data }) => writtenFile(printYaml(data))),
+  ]
+  loading.rendering.inputs.push(...values.inputs)
+  return chartStep(loading, layer, {
+    ...{ place, entry, home: values.home, asIs: false },
+    chart: { checkout, path: directory, pullsIn: place },
+    documents: [...values.layers, ...values.parameters],
+    main: [loading.scratchName(), writtenFile('{}\n')],
+    additional: files.map((file) => [loading.scratchName(), file]),
+  })
+}
+
+interface Inflation {
+  place: Place
+  chart: Located
+  /** As in `helmCharts`. */
+  entry: JsonObject
+  /** The value files, by their scratch names. */
+  main?: [string, TreeFile]
+  additional: [string, TreeFile][]
+  documents: Document[]
+  home?: Place
+  /** Dependencies that charts/ lacks are not built. */
+  asIs: boolean
+}
+
+async function chartStep(loading: Loading, layer: Layer, inflation: Inflation): Promise<ChartStep> {
   const { context, rendering } = loading
-  const entry = objectAt(valueOf(place))
+  const { place, chart, entry, main } = inflation
   const name = loading.scratchName()
   const inLayer = (file: string) => `${layer.scratchName}/${file}`
   const trial = `${name}-trial.yaml`
-  const additional = new Map([
-    ...repeatedInline(place, `${name}-inline.yaml`),
-    ...values.additional.map(valuesFile),
-    [trial, writtenFile('{}\n')],
-  ])
-  const own = new Map([...(values.main ? [valuesFile(values.main)] : []), ...additional])
+  const additional = new Map([...inflation.additional, [trial, writtenFile('{}\n')]])
+  const own = new Map([...(main ? [main] : []), ...additional])
   const assembly = await assembleChart(context, {
     checkout: chart.checkout,
     directory: chart.path,
     place,
     folder: inLayer(name),
-    values: values.documents,
+    values: inflation.documents,
     valueFiles: [...own.values()],
-    valuesHome: values.home,
+    valuesHome: inflation.home,
     repository: stringAt(entry, 'repo'),
-    asIs: true,
+    asIs: inflation.asIs,
   })
   rendering.charts.push(...assembly.charts)
   rendering.inputs.push(...assembly.inputs)
@@ -149,7 +191,7 @@ async function chartStep(
   const built: JsonObject = {
     ...Object.fromEntries(Object.entries(entry).filter(([key]) => PASSED_ON.includes(key))),
     name,
-    ...(values.main && { valuesFile: values.main.scratchName }),
+    ...(main && { valuesFile: main[0] }),
     additionalValuesFiles: [...additional.keys()],
   }
   const files = new Map([...assembly.files, ...[...own].map(([file, content]) => [inLayer(file), content] as const)])

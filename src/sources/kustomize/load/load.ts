@@ -1,3 +1,4 @@
+import { posix } from 'node:path'
 import { type Document, type Place, below, placeIn, subDocument, valueOf } from '../../../model/document.js'
 import { isObject, listAt, stringAt, withValue } from '../../../model/json.js'
 import { unwrapList } from '../../../model/manifest.js'
@@ -74,6 +75,8 @@ async function loadResource(
   target: string,
   place: Place,
 ): Promise<Step> {
+  const call = loading.options.generated?.get(posix.join(layer.path, target))
+  if (call) return (await import('./charts.js')).loadTemplateCall(loading, [...parents, layer], place, call)
   const found = await loading.resource(layer, target, place)
   if (found.checkout.snapshot.isFile(found.path)) {
     if (type === 'component') throw Refusal.at(place, `the component ${target} is a file, not a folder`)

@@ -118,6 +118,8 @@ export class Loading {
     const { snapshot, foreign } = from.checkout
     const path = posix.isAbsolute(target) ? undefined : snapshot.resolve(`${from.path}/${target}`)
     if (path === undefined) throw new GapError('outside-repository', `${target} leads out of the repository`)
+    if (this.options.generated?.has(path))
+      throw new GapError('plugin', `its plugin writes ${path}, which is no resource`)
     if (!snapshot.isDirectory(path)) this.dependOn(from, path, posix.join(from.path, target))
     if (snapshot.isFile(path) || snapshot.isDirectory(path))
       return { checkout: from.checkout, pullsIn: from.pullsIn, path }
