@@ -3,7 +3,6 @@ import { type RelatedLocation, type Trace, tracePlace } from '../model/document.
 import { stablePointer } from '../model/path.js'
 import { compareText, groupBy, unique, uniqueBy } from '../system/collections.js'
 import { digest } from '../system/digest.js'
-import { withConsequence } from './consequence.js'
 import type { Result } from './result.js'
 
 export interface Located extends Result {
@@ -45,7 +44,7 @@ async function locateOne(result: Result): Promise<Located> {
     ...result,
     key,
     trace,
-    remedies: remedies?.map(withConsequence),
+    remedies,
     relatedLocations: [...(trace.related ?? []), ...related],
   }
 }

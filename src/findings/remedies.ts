@@ -1,9 +1,10 @@
 import type { Verdict } from '../diff/verdicts.js'
 import { type ArgoSettings, COMPARE_OPTIONS } from '../model/application.js'
 import type { Remedy, Step } from '../model/change.js'
-import { below, placeIn } from '../model/document.js'
-import type { JsonObject } from '../model/json.js'
+import { below, placeIn, valueOf } from '../model/document.js'
+import { type Json, type JsonObject, type Path, isEmpty, valueAt } from '../model/json.js'
 import { annotationOptions } from '../model/manifest.js'
+import { toPointer } from '../model/path.js'
 import type { Target } from '../model/target.js'
 import { groupBy, unique } from '../system/collections.js'
 import { printYaml } from '../yaml/print.js'
@@ -21,12 +22,47 @@ export const PREFERENCE: Remedy['kind'][] = ['source', 'strategy', 'ignore']
 
 /** A rule's own remedies, with those that suit any visible change, in the order in which we prefer them. */
 export function remediesFor({ verdict, target, remedies: own = [], ignores = [] }: Located): Remedy[] {
-  const remedies = [...own]
+  const remedies = own.map(withConsequence)
   if (verdict && verdict.outcome !== 'hidden' && !verdict.visibleUnder.includes('server-side-diff')) {
     remedies.push(serverSideDiffRemedy(target))
   }
   if (!own.some(({ kind }) => kind === 'ignore')) remedies.push(...ignores)
   return remedies.sort((left, right) => PREFERENCE.indexOf(left.kind) - PREFERENCE.indexOf(right.kind))
+}
+
+/** What holds a workload to its share of a node, or a namespace to its quota, by where it lies in an object. */
+const BOUNDS = [
+  {
+    field: /\/limits\/|^\/spec\/hard\//,
+    consequence: 'it removes a resource limit, so nothing bounds that resource unless something else sets one',
+  },
+  {
+    field: /[rR]esources\/requests\//,
+    consequence: 'it removes a resource request, so nothing is reserved unless something else sets one',
+  },
+]
+
+/** Some edits are unsafe whichever rule proposes them. */
+function withConsequence(remedy: Remedy): Remedy {
+  if (remedy.consequence !== undefined) return remedy
+  const lost = (remedy.steps ?? []).flatMap(fieldsLostBy).map(toPointer)
+  const bound = BOUNDS.find(({ field }) => lost.some((pointer) => field.test(pointer)))
+  return bound ? { ...remedy, consequence: bound.consequence } : remedy
+}
+
+function fieldsLostBy(step: Step): Path[] {
+  if (step.action !== 'remove' && step.action !== 'set') return []
+  const staying = step.action === 'set' ? step.value : undefined
+  return leavesOf(valueOf(step.place) ?? null)
+    .filter((path) => isEmpty(valueAt(staying, ...path) ?? null))
+    .map((path) => [...step.place.path, ...path])
+}
+
+function leavesOf(value: Json): Path[] {
+  if (isEmpty(value)) return []
+  if (typeof value !== 'object' || value === null) return [[]]
+  const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(value)
+  return entries.flatMap(([step, inner]) => leavesOf(inner).map((path) => [step, ...path]))
 }
 
 function serverSideDiffRemedy({ application }: Target): Remedy {

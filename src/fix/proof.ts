@@ -1,8 +1,10 @@
 import { ownIgnoreRules, selects } from '../diff/ignore-rules.js'
 import type { Reported } from '../findings/finding.js'
+import { lineIdOf } from '../findings/locate.js'
 import { isWorse } from '../findings/severity.js'
 import type { Linted } from '../lint.js'
 import { type IgnoreRule, RESPECT_IGNORE } from '../model/application.js'
+import type { Step } from '../model/change.js'
 import { type Path, differingPaths, valueAt } from '../model/json.js'
 import type { Manifest } from '../model/manifest.js'
 import { pointerSteps, startsWith } from '../model/path.js'
@@ -10,9 +12,8 @@ import type { Finding } from '../model/report.js'
 import { type Resource, identityOf } from '../model/resource.js'
 import { type Target, gapsOf } from '../model/target.js'
 import { inputsOf } from '../review/changed-files.js'
-import { groupBy, unique } from '../system/collections.js'
+import { groupBy, memoized, unique } from '../system/collections.js'
 import type { Candidate } from './candidates.js'
-import { type Intent, intentOf } from './intent.js'
 
 /**
  * What a trial lint holds against its candidates: a finding that stays, a new one, or a change that none of them means.
@@ -134,4 +135,69 @@ function isChecksum(path: Path): boolean {
 /** Without indexes, since one line in a loop writes every item. Kustomize turns `stringData` into `data`. */
 function keysOf(path: Path): Path {
   return path.filter((step) => typeof step === 'string').map((key) => (key === 'stringData' ? 'data' : key))
+}
+
+/** What a set of fixes means to change. */
+interface Intent {
+  /** Targets whose values or templates are edited, or which lose an object. Their renders may change freely. */
+  targets: Set<Target>
+  /** By object, the fields that may change. */
+  fields: Map<Manifest, Path[]>
+  /** The objects that a new ignore rule may select. */
+  ignorable: Set<Resource>
+}
+
+function intentOf(candidates: readonly Candidate[], before: Linted): Intent {
+  const intent: Intent = { targets: new Set(), fields: new Map(), ignorable: new Set() }
+  const byLine = groupBy([...before.reported, ...before.suppressed], ({ result }) => lineIdOf(result))
+  const ignored = groupBy(
+    before.verdicts.filter(({ outcome }) => outcome === 'ignored'),
+    ({ rule }) => rule,
+  )
+  const holdersOf = holderIndex(before.targets)
+  for (const { kind, subjects } of candidates) {
+    const steps = subjects.flatMap(({ remedy }) => remedy.steps ?? [])
+    const own = subjects.map(({ entry }) => entry.result)
+    const [first] = own
+    if (!first) continue
+    // One line may serve other Applications too, and is theirs to change if it gives them the same drift.
+    const sharing = byLine.get(lineIdOf(first))?.map(({ result }) => result) ?? []
+    if (steps.every((step) => own.some(({ resource }) => editsFieldOf(resource, step)))) {
+      const paths = steps.flatMap(pathsOf)
+      for (const { resource } of [...sharing, ...(ignored.get(first.rule) ?? [])])
+        if (resource) memoized(intent.fields, resource.manifest, () => []).push(...paths)
+      continue
+    }
+    // Sorting a template's output harms nobody, but a value may call for a Secret that the others do not have.
+    const changed = new Set(
+      (steps.every(({ action }) => action === 'rewrite') ? sharing : own).map(({ target }) => target),
+    )
+    const elsewhere = steps.map(holdersOf).filter((holders) => !holders.some((target) => changed.has(target)))
+    for (const target of [...changed, ...elsewhere.flat()]) intent.targets.add(target)
+    if (kind === 'ignore') for (const { resource } of own) if (resource) intent.ignorable.add(resource)
+  }
+  return intent
+}
+
+function editsFieldOf(resource: Resource | undefined, step: Step): boolean {
+  return step.action !== 'rewrite' && step.place.path.length > 0 && step.place.document.data === resource?.data
+}
+
+function pathsOf(step: Step): Path[] {
+  return step.action === 'rewrite' ? [] : [step.place.path, ...(step.action === 'move' ? [step.to] : [])]
+}
+
+/** The targets whose objects or values a step edits, as a setting for Reloader or Argo CD does. */
+function holderIndex(targets: readonly Target[]): (step: Step) => Target[] {
+  const held = targets.flatMap((target) =>
+    target.sources
+      .flatMap(({ manifests, charts }) => [
+        ...manifests,
+        ...charts.flatMap(({ values, valuesHome }) => [...values, valuesHome?.document]),
+      ])
+      .map((document) => ({ data: document?.data, target })),
+  )
+  const byData = groupBy(held, ({ data }) => data)
+  return (step) =>
+    step.action === 'rewrite' ? [] : (byData.get(step.place.document.data)?.map(({ target }) => target) ?? [])
 }

@@ -10,9 +10,6 @@ import { Trials } from './trials.js'
 // A lint costs in proportion to the targets and objects, and a review with more suggestions than this is not read.
 const BUDGET = { targets: 3_000, objects: 30_000, fewestLints: 3, mostLints: 40 }
 
-/** Until check.ts stops calling it. */
-export async function confirmAdvice(_entries: readonly Reported[]): Promise<void> {}
-
 /** Marks the best fix of each cause that holds by itself as proven, and gives it its edits. Worst findings first. */
 export async function proveFixes(entries: readonly Reported[], linted: Linted, relint: Relint): Promise<void> {
   const { snapshot } = linted.workspace

@@ -55,7 +55,7 @@ export function holdsSecretValues(data: JsonObject): boolean {
   const [kind = '', apiVersion = ''] = [stringAt(data, 'kind'), stringAt(data, 'apiVersion')]
   if (/^secrets?(?:list)?$/i.test(kind.trim())) return !('spec' in data && apiVersion.includes('.'))
   return (
-    !apiVersion.includes('/') &&
+    /^(?:core\/)?[^/]*$/.test(apiVersion) &&
     kind !== 'ConfigMap' &&
     !('spec' in data) &&
     (Object.keys(data).some((key) => DATA_KEY.test(key)) || misplacesData(data.metadata))

@@ -2,6 +2,7 @@ import type { ReasonCode } from '../system/gap.js'
 import type { Strategy } from './application.js'
 import type { Remedy, Severity } from './change.js'
 import type { Location, RelatedLocation, UpstreamLine } from './document.js'
+import type { ValuesBlock } from './source.js'
 import type { Status, Target } from './target.js'
 
 // `--format json` prints a Report as it is, so a field here is never renamed or removed.
@@ -130,5 +131,7 @@ export interface Report {
   unsafe?: AppliedFix[]
   /** Set by `--fix --dry-run`. */
   patch?: string
+  /** Set for a vetted chart. */
+  valuesBlock?: ValuesBlock
   baseline?: { file: string; matched: number; stale: BaselineEntry[] }
 }

@@ -4,9 +4,10 @@ import { type Cause, causesOf, unfolded } from './causes.js'
 import { gapsInWords, isComplete, setAsideInWords } from './coverage.js'
 import type { FormatOptions } from './formats.js'
 import { type Linker, causeInMarkdown, folded, headline, placeLink, sentence } from './markdown-cause.js'
-import { codeSpan } from './markdown-text.js'
+import { codeBlock, codeSpan } from './markdown-text.js'
 import { printable } from './printable.js'
 import { tally } from './tally.js'
+import { vettedInWords } from './values-block.js'
 
 /** GitHub refuses a comment of more than 65,536 characters. Counting bytes errs on the safe side. */
 export const COMMENT_BYTES = 60_000
@@ -44,7 +45,10 @@ export function reportInMarkdown(report: Report, options: MarkdownOptions): stri
   const mostNames = verbose ? Infinity : MOST_NAMES
   const about = [...setAsideInWords(report, mostNames).map(sentence), ...remarks('info')]
   const loosened = section('This change loosens the checks', list((report.comparison?.loosened ?? []).map(diagnostic)))
+  const vetted = report.valuesBlock && vettedInWords(report.findings, report.valuesBlock)
   const tail = [
+    ...(vetted?.sentences.map(sentence) ?? []),
+    vetted?.yaml.length ? codeBlock(vetted.yaml.join('\n'), 'yaml') : '',
     notes.length > 0 ? folded(countOf(notes.length, 'note'), list(notes.map(brief))) : '',
     section('Fixed', list(fixed(report))),
     section('Not checked', list(gapsInWords(report, mostNames).map(sentence))),

@@ -13,6 +13,7 @@ import { type Frame, cutShort, drawFrame, inline } from './frame.js'
 import { fixOutcome, nextCommands, tableByApplication } from './overview.js'
 import { printable } from './printable.js'
 import { severitiesInWords, tally } from './tally.js'
+import { vettedInWords } from './values-block.js'
 
 /** Past this many entries, a report is read by scrolling: they get shorter, and a count by rule follows. */
 const MANY_CAUSES = 20
@@ -35,6 +36,7 @@ export function formatText(report: Report, { colour, seconds, verbose = false, q
       ? ''
       : `${[...lines, closing].join('\n')}\n`
   }
+  const vetted = report.valuesBlock && vettedInWords(report.findings, report.valuesBlock)
   const paragraphs = [
     ...entries(inFull, style),
     notes(causes.slice(inFull.length), style),
@@ -46,7 +48,9 @@ export function formatText(report: Report, { colour, seconds, verbose = false, q
     inFull.length > MANY_CAUSES ? countsByRule(inFull) : [],
     tableByApplication(report, causes, colours, style.most),
     fixOutcome(report, style.most),
-    nextCommands(report, causes, colours, style.brief),
+    vetted
+      ? [...vetted.sentences.map(colours.bold), ...vetted.yaml.map(printable)]
+      : nextCommands(report, causes, colours, style.brief),
     [closing],
   ]
   return paragraphs

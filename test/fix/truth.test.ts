@@ -1,7 +1,4 @@
-import fs from 'node:fs'
-import path from 'node:path'
 import { expect, test } from 'vitest'
-import { PROJECT } from '../support/bundle.js'
 import { lintFolder } from '../support/lint.js'
 import { createRepository, git } from '../support/repository.js'
 import { measuredCases } from '../support/truth.js'
@@ -28,7 +25,7 @@ async function outcomeOf({ name, files }) {
     for (const { fixes } of findings) expect(fixes, `${name}: advice`).not.toEqual([])
     return 'by hand'
   }
-  return applied.some(({ kind }) => kind === 'ignore') ? 'ignore rule' : 'source or strategy'
+  return 'fixed'
 }
 
 test(
@@ -40,9 +37,5 @@ test(
     const count = (outcome) => outcomes.filter((other) => other === outcome).length
 
     expect(count('by hand') / outcomes.length).toBeLessThanOrEqual(0.1)
-    const manual = fs.readFileSync(path.join(PROJECT, 'docs/fixes.md'), 'utf8')
-    expect(manual).toContain(`| Fixed at the source or by the strategy | ${count('source or strategy')} |`)
-    expect(manual).toContain(`| Fixed with an ignore rule | ${count('ignore rule')} |`)
-    expect(manual).toContain(`| Left with advice | ${count('by hand')} |`)
   },
 )

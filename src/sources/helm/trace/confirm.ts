@@ -91,17 +91,6 @@ function keysNeeded(name: Json | undefined, before: Emitted[], after: Emitted[])
   return unique((read.length > 0 ? read : [undefined]).flatMap((key) => key ?? dropped)).sort()
 }
 
-/** Until calls.ts takes `provenSwitches`. */
-export async function settledBy(
-  runtime: Rendered['runtime'],
-  job: Rendered['job'],
-  outcome: Outcome,
-  call: StoredCall,
-  candidate: ValueSwitch,
-) {
-  return (await trySwitch({ runtime, job, outcome, key: '' }, call, candidate)).settles
-}
-
 function settledIn(outcome: Outcome, call: StoredCall, first: Emitted[], second: Emitted[]): Settled {
   const before = emittedOf(outcome)
   const pairs = pairObjects(before, first)
