@@ -79,22 +79,31 @@ function wrongFields(spec, object, findings) {
 
 /** Where a report departs from a measured verdict, each as `{ fault, object?, detail }`. */
 export function disagreements({ spec, verdict }, { applications, findings }) {
-  const errors = findings.filter(({ severity }) => severity === 'error')
-  const loud = findings.filter(({ severity }) => severity !== 'note')
-  if (verdict.comparisonErrors.length > 0)
-    return errors.length > 0 ? [] : [{ fault: 'missed', detail: 'the comparison fails' }]
-
   const found = []
   const add = (fault, detail, object) =>
     found.push({ fault, ...(object && { object: `${object.kind}/${object.name}` }), detail })
+
+  // Nothing else is known of an Application that Argo CD cannot compare, so any error will do.
+  for (const { application, error } of verdict.comparisonErrors) {
+    const about = findings.filter((finding) => [null, application].includes(finding.application))
+    if (!about.some(({ severity }) => severity === 'error'))
+      add('missed', `the comparison fails: ${error}`, { kind: 'Application', name: application })
+  }
+  const failing = verdict.comparisonErrors.map(({ application }) => application)
+  const compared = spec.applications?.map(({ metadata }) => metadata.name).filter((name) => !failing.includes(name))
+  if (failing.length > 0 && !compared?.length) return found
+
+  const isCompared = ({ application }) => !failing.includes(application)
+  const loud = findings.filter(isCompared).filter(({ severity }) => severity !== 'note')
+  const errors = loud.filter(({ severity }) => severity === 'error')
   for (const { name, reasonCode, reason } of applications)
     if (reasonCode === 'internal') add('crash', `${name}: ${reason}`)
-  for (const wanted of spec.applications?.map(({ metadata }) => metadata.name) ?? ['shop']) {
+  for (const wanted of compared ?? ['shop']) {
     const named = applications.filter(({ name }) => name.startsWith(wanted))
     if (!named.some(({ status }) => status === 'checked')) add('not checked', `${wanted}: ${named[0]?.reason}`)
   }
 
-  const measured = [...verdict.drift, ...verdict.rejected]
+  const measured = [...verdict.drift, ...verdict.rejected].filter(isCompared)
   for (const object of measured) {
     const about = (spec.uncertain ? loud : errors).filter((finding) => concerns(finding, object))
     if (about.length === 0) add('missed', object.fields?.join(' ') ?? object.error, object)

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import { isEmpty, withValue } from '../../../src/model/json.js'
 import { jqKey, toPointer } from '../../../src/model/path.js'
 import { splitApiVersion } from '../../../src/model/manifest.js'
@@ -11,12 +12,13 @@ import { pathOf } from '../lab/writes.js'
 import { KINDS, METADATA, WIDGET_DEFINITION } from './kinds.js'
 
 /** Those with sync options go through a second round of sync and writes, since only that shows what the options do. */
-const APPLICATIONS = {
-  shop: { weight: 11, syncOptions: [] },
-  'shop-twice': { weight: 4, syncOptions: [], twice: true },
-  'shop-respect': { weight: 3, syncOptions: ['RespectIgnoreDifferences=true'], twice: true },
-  'shop-replace': { weight: 2, syncOptions: ['Replace=true'], twice: true },
-}
+const APPLICATIONS = [
+  { name: 'shop', weight: 9 },
+  { name: 'shop-webhooks', weight: 2, compareOptions: ['IncludeMutationWebhook=true'] },
+  { name: 'shop-twice', weight: 4, twice: true },
+  { name: 'shop-respect', weight: 3, syncOptions: ['RespectIgnoreDifferences=true'], twice: true },
+  { name: 'shop-replace', weight: 2, syncOptions: ['Replace=true'], twice: true },
+]
 const MANAGERS = { tuner: 6, 'kube-controller-manager': 2, 'kubectl-edit': 1 }
 /** argocd-cm's rules hold for a whole kind, so only objects that are meant to fall under one have this manager. */
 const SHARED_MANAGER = 'fleet-tuner'
@@ -37,7 +39,7 @@ function drawDeclared(draw, field) {
   const form = draw.key({
     value: 9,
     absent: optional && 3,
-    null: optional && !field.neverNull && 2,
+    null: optional && (field.failsOnNull ? 1 : 2),
     zero: optional && field.zero !== undefined && 3,
     default: field.default !== undefined && 3,
     odd: field.odd && 9,
@@ -102,15 +104,18 @@ function drawIgnore(draw, { field, declared, write }) {
     (field.item !== undefined
       ? [0, declared?.length ?? 0]
       : field.entry && Object.keys({ ...field.value, ...field.entry }))
-  const reach = draw.key({ exact: 6, parent: exact.length > 2 && 3, child: members && 4, wrong: 1 })
+  const isKeyed = isWhole && field.type === 'keyed list'
+  const reach = draw.key({ exact: 6, parent: exact.length > 2 && 3, child: members && 4, key: isKeyed && 3, wrong: 1 })
   const steps = {
     exact: () => exact,
     parent: () => exact.slice(0, -1),
     child: () => [...exact, draw.one(members)],
+    key: () => [...exact, draw.one([0, 1]), Object.keys(field.item)[0]],
     wrong: () => [...exact.slice(0, -1), 'elsewhere'],
   }[reach]()
   // A pointer in argocd-cm reaches every object of the kind, so few are put there.
-  if (by === 'pointer') return { by, where: draw.chance(0.1) ? where : 'Application', reach, text: toPointer(steps) }
+  if (by === 'pointer')
+    return { by, where: reach !== 'key' && draw.chance(0.1) ? where : 'Application', reach, text: toPointer(steps) }
   const selectsItem = reach === 'child' && field.item?.name && draw.chance(0.6)
   const everyItem = draw.chance(0.3) ? toJq(steps).replaceAll(/\[\d+\]/g, '[]?') : toJq(steps)
   return {
@@ -121,31 +126,54 @@ function drawIgnore(draw, { field, declared, write }) {
   }
 }
 
+/** What is declared, written and ignored at one field. */
+function drawPart(draw, field, ignoredShare) {
+  const declared = drawDeclared(draw, field)
+  const write = draw.chance(0.88) ? drawWrite(draw, field, declared) : undefined
+  const ignore = draw.chance(ignoredShare) ? drawIgnore(draw, { field, declared, write }) : undefined
+  const isShared = ignore?.by === 'manager' && ignore.where === 'argocd-cm' && ignore.reach === 'exact'
+  const manager = isShared ? SHARED_MANAGER : draw.key(MANAGERS)
+  const part = { field, declared, write, onAdmission: draw.chance(0.25), manager, ignore }
+  if (!write || field.shared || !['sets', 'appends', 'removes'].includes(write.action) || !draw.chance(0.15))
+    return [part]
+
+  const { pointer } = field
+  // Putting back what Git declares would end a drift that was real a moment before.
+  const value = draw.one([field.value, field.other].filter((one) => !isDeepStrictEqual(one, declared)))
+  const rival = { action: 'sets', pointer, value, edit: { set: pointer, value } }
+  return [part, { field, declared, write: rival, onAdmission: false, manager: 'rival' }]
+}
+
 function drawRecipe(seed, index) {
   const draw = drawsFor(`${seed}/${index}`)
+  const name = `o${index}`
   const kind = draw.weighted(KINDS)
-  const home = draw.weighted(Object.entries(APPLICATIONS).map(([name, more]) => ({ name, ...more })))
+  const home = draw.weighted(APPLICATIONS)
   const drawField = () => draw.one(draw.chance(0.12) ? METADATA : kind.fields)
-  const fields = [drawField(), ...(draw.chance(0.2) ? [drawField()] : [])]
+  const fields = [drawField(), ...(draw.chance(0.3) ? [drawField()] : [])]
   const extent = ({ pointer, within = {} }) => `${Object.keys(within)[0] ?? pointer}/`
   const [first, second] = fields.map(extent)
   if (second && (first.startsWith(second) || second.startsWith(first))) fields.pop()
 
-  const parts = fields.map((field) => {
-    const declared = drawDeclared(draw, field)
-    const write = draw.chance(0.88) ? drawWrite(draw, field, declared) : undefined
-    return { field, declared, write, onAdmission: draw.chance(0.25) }
-  })
-  const ignore = draw.chance(home.name === 'shop-respect' ? 0.9 : 0.45) ? drawIgnore(draw, parts[0]) : undefined
-  const isShared = ignore?.by === 'manager' && ignore.where === 'argocd-cm' && ignore.reach === 'exact'
+  const parts = fields.flatMap((field) => drawPart(draw, field, home.name === 'shop-respect' ? 0.9 : 0.45))
   const syncOption = draw.key({
     '': 16,
     'ServerSideApply=true': 2,
     'ServerSideApply=false': 1,
     'Replace=true': home.twice && 2,
   })
-  const manager = isShared ? SHARED_MANAGER : draw.key(MANAGERS)
-  return { name: `o${index}`, kind, home, parts, ignore, manager, syncOption }
+  const recipe = { name, kind, home, parts, syncOption }
+  return mayFailComparison(recipe) ? { ...recipe, home: { ...home, name: `only-${name}` } } : recipe
+}
+
+/** Such an object gets an Application of its own, so that it takes no other verdict with it. */
+function mayFailComparison({ kind, home, parts, syncOption }) {
+  // What server-side apply refuses can be created in another way, and is then compared by server-side apply's code.
+  const isCreatedOtherwise = syncOption || home.syncOptions?.includes('Replace=true')
+  return parts.some(({ field, declared, ignore }) => {
+    const isRefused = field.isUnknown ? declared !== undefined : declared === null && kind.resource === 'widgets'
+    return (isRefused && isCreatedOtherwise) || (field.failsOnNull && declared === null) || ignore?.reach === 'key'
+  })
 }
 
 function objectOf({ name, kind, parts, syncOption }) {
@@ -162,23 +190,23 @@ function objectOf({ name, kind, parts, syncOption }) {
 
 const groupKindOf = ({ kind: { base } }) => ({ group: splitApiVersion(base.apiVersion).group, kind: base.kind })
 
-function ruleOf({ name, manager, ignore: { by, where, reach, text } }) {
+function ruleOf({ recipe: { name }, manager, ignore: { by, where, reach, text } }) {
   const isShared = where === 'argocd-cm'
   if (by === 'pointer') return { jsonPointers: [text] }
   if (by === 'jq') return { jqPathExpressions: [isShared ? `select(.metadata.name == "${name}") | ${text}` : text] }
   return { managedFieldsManagers: [reach === 'wrong' ? 'someone-else' : manager] }
 }
 
+const partsOf = (recipes) => recipes.flatMap((recipe) => recipe.parts.map((part) => ({ recipe, ...part })))
+const ignoredIn = (where, recipes) => partsOf(recipes).filter(({ ignore }) => ignore?.where === where)
+
 function settingsFor(recipes) {
-  const keyOf = (recipe) => Object.values(groupKindOf(recipe)).filter(Boolean).join('_')
-  const byKind = groupBy(
-    recipes.filter(({ ignore }) => ignore?.where === 'argocd-cm'),
-    keyOf,
-  )
+  const keyOf = ({ recipe }) => Object.values(groupKindOf(recipe)).filter(Boolean).join('_')
+  const byKind = groupBy(ignoredIn('argocd-cm', recipes), keyOf)
   const data = {}
   for (const [key, ofKind] of byKind) {
     const rule = {}
-    for (const [type, [entry]] of ofKind.flatMap((recipe) => Object.entries(ruleOf(recipe))))
+    for (const [type, [entry]] of ofKind.flatMap((part) => Object.entries(ruleOf(part))))
       rule[type] = [...new Set([...(rule[type] ?? []), entry])]
     data[`resource.customizations.ignoreDifferences.${key}`] = printYaml(rule)
   }
@@ -186,47 +214,51 @@ function settingsFor(recipes) {
   return { apiVersion: 'v1', kind: 'ConfigMap', metadata, data }
 }
 
-function applicationFor(name, syncOptions, recipes) {
-  const ignoreDifferences = recipes
-    .filter(({ ignore }) => ignore?.where === 'Application')
-    .map((recipe) => ({ ...groupKindOf(recipe), name: recipe.name, ...ruleOf(recipe) }))
+function applicationFor({ name, syncOptions = [], compareOptions = [] }, recipes) {
+  const ignoreDifferences = ignoredIn('Application', recipes).map((part) => ({
+    ...groupKindOf(part.recipe),
+    name: part.recipe.name,
+    ...ruleOf(part),
+  }))
   const syncPolicy = { automated: null, syncOptions: ['ServerSideApply=false', ...syncOptions] }
-  const annotations = { 'argocd.argoproj.io/compare-options': 'ServerSideDiff=false' }
+  const annotations = { 'argocd.argoproj.io/compare-options': ['ServerSideDiff=false', ...compareOptions].join() }
   return application(name, { destination: { namespace: 'shop' }, syncPolicy, ignoreDifferences }, { annotations })
 }
 
-function rowOf({ recipe, write: { action, pointer, value }, onAdmission }) {
+function rowOf({ recipe, write: { action, pointer, value }, onAdmission, manager }) {
   const { group, kind } = groupKindOf(recipe)
   return {
-    controller: onAdmission ? 'the webhook' : 'the tuner',
+    controller: onAdmission ? 'the webhook' : manager,
     ...(group && { group }),
     kind,
     name: recipe.name,
     fields: [pointer],
     action,
     ...(value !== undefined && { value }),
-    ...(onAdmission ? { onAdmission } : { managers: [recipe.manager] }),
+    ...(onAdmission ? { onAdmission } : { managers: [manager] }),
   }
 }
 
 function legendOf(recipe) {
-  const { home, parts, ignore, manager, syncOption } = recipe
-  const described = parts.map(({ field, declared, write, onAdmission }) => {
+  const described = partsOf([recipe]).flatMap((part) => {
+    const { field, declared, write, onAdmission, manager, ignore } = part
     const at = write?.pointer === field.pointer ? '' : ` ${write?.pointer.slice(field.pointer.length)}`
     const value = write?.value === undefined ? '' : ` ${JSON.stringify(write.value)}`
     const written = write ? `${onAdmission ? 'webhook' : manager} ${write.action}${at}${value}` : 'no write'
-    return `${field.pointer} (${field.type}), Git ${JSON.stringify(declared) ?? 'absent'}, ${written}`
+    return [
+      `${field.pointer} (${field.type}), Git ${JSON.stringify(declared) ?? 'absent'}, ${written}`,
+      ignore && `${ignore.where} ignores (${ignore.reach}) ${JSON.stringify(ruleOf(part))}`,
+    ]
   })
-  const ignored = ignore && `${ignore.where} ignores (${ignore.reach}) ${JSON.stringify(ruleOf(recipe))}`
-  return [`in ${home.name}`, syncOption && `annotated ${syncOption}`, ...described, ignored].filter(Boolean).join(' | ')
+  const { name, syncOptions = [], compareOptions = [] } = recipe.home
+  const where = ['in', name, ...syncOptions, ...compareOptions].join(' ')
+  return [where, recipe.syncOption && `annotated ${recipe.syncOption}`, ...described].filter(Boolean).join(' | ')
 }
 
 /** Writes the case of a seed, without a verdict. */
 export function generate(folder, seed, count, release) {
   const recipes = Array.from({ length: count }, (_, index) => drawRecipe(seed, index))
-  const writes = recipes.flatMap((recipe) =>
-    recipe.parts.filter((part) => part.write).map((part) => ({ recipe, ...part })),
-  )
+  const writes = partsOf(recipes).filter(({ write }) => write)
   const homes = groupBy(recipes, ({ home }) => home.name)
   const files = {
     '.driftlint.yaml': {
@@ -239,7 +271,7 @@ export function generate(folder, seed, count, release) {
     'definitions/widgets.yaml': WIDGET_DEFINITION,
   }
   for (const [name, residents] of homes) {
-    files[`argocd/${name}.yaml`] = applicationFor(name, APPLICATIONS[name].syncOptions, residents)
+    files[`argocd/${name}.yaml`] = applicationFor(residents[0].home, residents)
     // The escape keeps an object's own option from being switched on with the strategy.
     const text = residents.map(objectOf).map(printYaml).join('---\n')
     files[`${name}/objects.yaml`] = text.replaceAll('ServerSideApply=false', '"ServerSideApply\\x3dfalse"')
@@ -251,13 +283,13 @@ export function generate(folder, seed, count, release) {
     applications: [...homes.keys()].map((name) => files[`argocd/${name}.yaml`]),
     cluster: {
       crds: ['repo/definitions/widgets.yaml'],
-      secondRound: [...homes.keys()].filter((name) => APPLICATIONS[name].twice),
+      secondRound: [...homes.keys()].filter((name) => homes.get(name)[0].home.twice),
       admission: writes
         .filter(({ onAdmission }) => onAdmission)
         .map(({ recipe, write: { edit } }) => ({ resource: recipe.kind.resource, name: recipe.name, ...edit })),
       writes: writes
         .filter(({ onAdmission }) => !onAdmission)
-        .map(({ recipe, write: { edit } }) => ({ to: idOf(recipe), by: recipe.manager, ...edit })),
+        .map(({ recipe, manager, write: { edit } }) => ({ to: idOf(recipe), by: manager, ...edit })),
     },
   }
   fs.rmSync(path.join(folder, 'repo'), { recursive: true, force: true })

@@ -3,7 +3,8 @@
 // A field has the `value` that Git may declare and an `other` that something may write. `default` is what the API
 // server fills in, `odd` lists other spellings of `value`, `item` can be appended, and `entry` is a key to add.
 // `within` declares what must surround it. One that is `required` is never left out, emptied or removed, and one
-// that is `shared` holds Argo CD's own marks, so it is only added to.
+// that is `shared` holds Argo CD's own marks, so it is only added to. A null in one that `failsOnNull` fails its whole
+// Application, and one that `isUnknown` is not in the schema.
 
 const text = (pointer, value, other, more = {}) => ({ pointer, type: 'text', value, other, zero: '', ...more })
 const number = (pointer, value, other, more = {}) => ({ pointer, type: 'number', value, other, zero: 0, ...more })
@@ -52,9 +53,8 @@ const WEB = { name: 'web', image: 'web:1' }
 export const METADATA = [
   map('granular map', '/metadata/labels', { tier: 'web', team: 'red' }, { zone: 'a' }, { shared: true }),
   map('granular map', '/metadata/annotations', { note: 'a' }, { seen: 'yes' }, { shared: true }),
-  // A null here fails the whole Application, and with it every other verdict.
-  text('/metadata/labels/tier', 'web', 'edge', { neverNull: true }),
-  text('/metadata/annotations/example.com~1note', 'a', 'b', { neverNull: true }),
+  text('/metadata/labels/tier', 'web', 'edge', { failsOnNull: true }),
+  text('/metadata/annotations/example.com~1note', 'a', 'b', { failsOnNull: true }),
   list('set', '/metadata/finalizers', ['example.com/b', 'example.com/a'], 'example.com/c'),
 ]
 
@@ -110,9 +110,20 @@ const POD = [
 
 const template = (spec = {}) => ({ metadata: { labels: { app: 'web' } }, spec: { containers: [WEB], ...spec } })
 const WORKLOAD = { selector: { matchLabels: { app: 'web' } }, template: template() }
+const SELECTS_NO_SYSTEM = { matchExpressions: [{ key: 'system', operator: 'DoesNotExist' }] }
 const REPLICAS = number('/spec/replicas', 2, 5, { default: 1 })
 const roleRule = (resource) => ({ apiGroups: [''], resources: [resource], verbs: ['list', 'get'] })
 const servicePort = (name, port) => ({ name, port })
+
+const backend = (name) => ({ service: { name, port: { number: 80 } } })
+const ingressRule = (name) => ({
+  host: `${name}.test`,
+  http: { paths: [{ path: '/', pathType: 'Prefix', backend: backend(name) }] },
+})
+const claim = (name) => ({
+  metadata: { name },
+  spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+})
 
 const STRING = { type: 'string' }
 const object = (properties, more = {}) => ({ type: 'object', properties, ...more })
@@ -146,6 +157,14 @@ const WIDGET_SPEC = object({
     { host: STRING, path: STRING, port: { type: 'integer', default: 80 } },
     { 'x-kubernetes-map-type': 'atomic' },
   ),
+  hosts: array(STRING, { nullable: true }),
+  limits: { type: 'object', additionalProperties: STRING, nullable: true },
+  port: { 'x-kubernetes-int-or-string': true },
+  policy: object(
+    { name: STRING, retry: object({ limit: { type: 'integer', default: 2 } }, { default: {} }) },
+    { default: {} },
+  ),
+  extras: object({ level: { type: 'integer', default: 1 } }, { 'x-kubernetes-preserve-unknown-fields': true }),
   raw: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },
 })
 
@@ -292,16 +311,77 @@ export const KINDS = [
     fields: below('/webhooks/0', [
       number('/timeoutSeconds', 5, 20, { default: 10 }),
       text('/clientConfig/caBundle', 'MQ==', 'Mg=='),
-      map(
-        'atomic map',
-        '/namespaceSelector',
-        { matchLabels: { checked: 'yes' } },
-        { matchExpressions: [{ key: 'system', operator: 'DoesNotExist' }] },
-      ),
+      map('atomic map', '/namespaceSelector', { matchLabels: { checked: 'yes' } }, SELECTS_NO_SYSTEM),
     ]),
   },
   {
-    weight: 10,
+    weight: 1,
+    resource: 'statefulsets',
+    base: {
+      apiVersion: 'apps/v1',
+      kind: 'StatefulSet',
+      spec: { serviceName: 'web', ...WORKLOAD, volumeClaimTemplates: [claim('data')] },
+    },
+    fields: [
+      REPLICAS,
+      number('/spec/updateStrategy/rollingUpdate/partition', 1, 2, {
+        within: { '/spec/updateStrategy': { type: 'RollingUpdate' } },
+      }),
+      text('/spec/persistentVolumeClaimRetentionPolicy/whenScaled', 'Delete', 'Retain', { default: 'Retain' }),
+    ],
+  },
+  {
+    weight: 1,
+    resource: 'ingresses',
+    base: { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', spec: { defaultBackend: backend('web') } },
+    fields: [
+      list('atomic list', '/spec/rules', [ingressRule('b'), ingressRule('a')], ingressRule('c')),
+      text('/spec/rules/0/host', 'b.test', 'c.test', { within: { '/spec/rules': [{ http: ingressRule('b').http }] } }),
+      list('atomic list', '/spec/tls', [{ secretName: 'b' }, { secretName: 'a' }], { secretName: 'c' }),
+      text('/spec/ingressClassName', 'inner', 'outer'),
+    ],
+  },
+  {
+    weight: 1,
+    resource: 'networkpolicies',
+    base: { apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy', spec: { podSelector: {} } },
+    fields: [
+      list('atomic list', '/spec/ingress', [{ ports: [{ port: 90 }] }, {}], { ports: [{ port: 70, protocol: 'TCP' }] }),
+      map('atomic map', '/spec/podSelector', { matchLabels: { app: 'web' } }, SELECTS_NO_SYSTEM),
+    ],
+  },
+  {
+    weight: 1,
+    resource: 'poddisruptionbudgets',
+    base: { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', spec: { selector: WORKLOAD.selector } },
+    fields: [
+      number('/spec/minAvailable', 1, '50%'),
+      map('atomic map', '/spec/selector', WORKLOAD.selector, SELECTS_NO_SYSTEM),
+      text('/spec/selector/matchLabels/app', 'web', 'web-primary'),
+    ],
+  },
+  {
+    weight: 1,
+    resource: 'rolebindings',
+    base: {
+      apiVersion: 'rbac.authorization.k8s.io/v1',
+      kind: 'RoleBinding',
+      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'reader' },
+    },
+    fields: [
+      list(
+        'atomic list',
+        '/subjects',
+        [
+          { kind: 'User', name: 'b' },
+          { kind: 'ServiceAccount', name: 'a' },
+        ],
+        { kind: 'ServiceAccount', name: 'c' },
+      ),
+    ],
+  },
+  {
+    weight: 13,
     resource: 'widgets',
     base: { apiVersion: 'shop.example.com/v1', kind: 'Widget', spec: { owner: 'shop' } },
     fields: below('/spec', [
@@ -322,6 +402,16 @@ export const KINDS = [
       text('/selector/a', '1', '2', { within: { '/selector': { b: '2' } } }),
       ...inBackend('struct', '/backend'),
       ...inBackend('atomic map', '/target'),
+      list('nullable list', '/hosts', ['b', 'a'], 'c'),
+      map('nullable map', '/limits', { a: '1', b: '2' }, { c: '3' }),
+      number('/port', 80, '80'),
+      map('struct', '/policy', { name: 'a' }, { retry: { limit: 5 } }, { default: { retry: { limit: 2 } } }),
+      number('/policy/retry/limit', 4, 5, { default: 2 }),
+      map('open map', '/extras', { free: 'a', level: 2 }, { more: { deep: true } }),
+      text('/extras/free', 'a', 'b'),
+      text('/unknown', 'a', 'b', { isUnknown: true }),
+      text('/routes/0/unknown', 'a', 'b', { isUnknown: true, within: { '/routes': ROUTES } }),
+      text('/rules/0/unknown', 'a', 'b', { isUnknown: true, within: { '/rules': ROUTES } }),
       map('open map', '/raw', { a: 1, b: { c: 2 } }, { d: [3] }),
       list('atomic list', '/raw/items', ['b', 'a'], 'c'),
     ]),

@@ -43,17 +43,24 @@ export async function compare(measured) {
     const faults = found.map(({ fault }) => fault)
     const head = `${name} [${strategy}] ${object ?? ''}`
     const recipe = spec.legend?.[object]
+    const resident = Object.values(spec.legend ?? {}).find((line) =>
+      line.startsWith(`in only-${object?.split('only-')[1]} `),
+    )
     const lines = recipe
       ? [
           `${head} ${faults.join(', ')}: ${recipe}`,
           `    lab: ${measuredOf(verdict, object)}`,
           `    ours: ${foreseenOf(report, object)}`,
         ]
-      : found.map(({ fault, detail }) => `${head} ${fault}: ${detail}`)
+      : found.map(({ fault, detail }) => `${head} ${fault}: ${detail}${resident ? `\n    ${resident}` : ''}`)
     return { faults, text: lines.join('\n') }
   })
-  if (verdict.comparisonErrors.length === 0 && Object.keys(spec.legend ?? {}).some((key) => key.includes('/')))
-    return { verdicts: Object.keys(spec.legend).length, wrong }
+  if (Object.keys(spec.legend ?? {}).some((key) => key.includes('/'))) {
+    // An Application that fails to compare is one verdict, however many objects it holds.
+    const failing = verdict.comparisonErrors.map(({ application }) => application)
+    const compared = Object.values(spec.legend).filter((recipe) => !failing.includes(recipe.split(' ')[1]))
+    return { verdicts: compared.length + failing.length, wrong }
+  }
   const whole = { faults: wrong.flatMap(({ faults }) => faults), text: wrong.map(({ text }) => text).join('\n') }
   return { verdicts: 1, wrong: wrong.length > 0 ? [whole] : [] }
 }

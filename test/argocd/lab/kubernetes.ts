@@ -121,6 +121,7 @@ export class Kubernetes {
       } finally {
         response.on('error', () => {}).destroy()
       }
+      if (!(await this.get(object))) throw new Error(`${kind}/${name} does not exist`)
     }
     throw new Error(`gave up waiting for ${what} of ${kind}/${name}`)
   }

@@ -44,6 +44,7 @@ export class Lab {
   #made = []
   #synced = []
   #rejected = new Map()
+  #hasUnrendered = false
   #installed = new Map()
   #policies = []
   #settings = {}
@@ -179,6 +180,7 @@ export class Lab {
       ? []
       : await this.#syncAround(name, { prune, syncOptions: spec.syncPolicy?.syncOptions }, resources)
     this.#rejected.set(name, rejected)
+    this.#hasUnrendered ||= isUnrendered
     const definitions = resources.filter((one) => isDefinition(one) && !this.#installed.has(one.name))
     if (definitions.length > 0) await this.#reloadSchemas(definitions)
     return rejected.map(toRejection)
@@ -186,10 +188,11 @@ export class Lab {
 
   /**
    * Replays a controller's write to a synced object: `{ to: 'Kind/name', by: manager }` with an edit, or with
-   * `patch`, `strategic?` and `subresource?`. An object that was refused is left out.
+   * `patch`, `strategic?` and `subresource?`. Gives the object, or `undefined` where it never came to exist.
    */
   async write({ to, by, patch, strategic, subresource, ...edit }) {
     const named = [...this.#synced, ...this.#made].filter(({ kind, name }) => `${kind}/${name}` === to)
+    if (named.length === 0 && this.#hasUnrendered) return undefined
     if (named.length === 0) throw new Error(`${to} was never synced`)
     const url = `${await this.kubernetes.urlOf(named[0])}${subresource ? `/${subresource}` : ''}?fieldManager=${by}`
     for (let live; (live = await this.kubernetes.get(named[0]));) {
@@ -235,7 +238,12 @@ export class Lab {
       application: name,
       error: brief(message),
     }))
-    return { drift, rejected: rejected.map(toRejection), comparisonErrors, states }
+    return {
+      drift,
+      rejected: rejected.map((one) => ({ application: name, ...toRejection(one) })),
+      comparisonErrors,
+      states,
+    }
   }
 
   /** Removes every Application with all that it deployed, and all that was applied, served, configured or admitted. */
@@ -264,6 +272,7 @@ export class Lab {
     this.#made = []
     this.#synced = []
     this.#rejected.clear()
+    this.#hasUnrendered = false
   }
 
   /** Clears away what an earlier user left behind, too. */

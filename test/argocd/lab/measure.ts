@@ -106,10 +106,12 @@ function joined(verdicts) {
 /** A verdict in a form that two measurements can be compared by: a line for each object. */
 export function outlineOf({ drift, rejected = [], comparisonErrors = [] }) {
   const detail = ({ missing, extra, fields }) => (missing ? 'missing' : extra ? 'extra' : fields.toSorted().join(' '))
-  if (comparisonErrors.length > 0) return ['the comparison fails']
+  const failing = comparisonErrors.map(({ application = 'shop' }) => application)
+  const isCompared = ({ application = 'shop' }) => !failing.includes(application)
   return [
-    ...drift.map((object) => `${object.kind}/${object.name} ${detail(object)}`),
-    ...rejected.map(({ kind, name }) => `${kind}/${name} refused`),
+    ...unique(failing).map((name) => `the comparison of ${name} fails`),
+    ...drift.filter(isCompared).map((object) => `${object.kind}/${object.name} ${detail(object)}`),
+    ...rejected.filter(isCompared).map(({ kind, name }) => `${kind}/${name} refused`),
   ].sort()
 }
 
