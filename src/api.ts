@@ -24,6 +24,8 @@ export {
   isEqual,
   isObject,
   listAt,
+  mapEntries,
+  mapItems,
   mergePatch,
   numberAt,
   objectAt,
@@ -73,18 +75,17 @@ export {
   type Examined,
   MERGES_BY_SCHEMA,
   type Refusal,
-  examine,
   examined,
   hasStatusEndpoint,
   observed,
   refusalOf,
+  storedState,
 } from './live/examine.js'
 export { roleOf } from './live/handling.js'
 export { isInClusterOf, namespaceAssumption, nearestTo, selectsNamespace } from './live/neighbours.js'
 export { CRD_GROUP, CRD_KIND } from './live/schemas/installed.js'
 export { OPERATORS, operatorOf, operatorWithId } from './live/schemas/operators.js'
 export { type Schema, childOf, schemaAt } from './live/schemas/schema.js'
-export { Schemas } from './live/schemas/schemas.js'
 export { KUBERNETES, tableOf } from './live/schemas/table.js'
 export { comparedPath, comparedState } from './live/simulate.js'
 export { type Noted, type Survey, fitsType, withObjectFields } from './live/survey.js'

@@ -4,13 +4,16 @@ import {
   type Json,
   type Path,
   type Resource,
+  isEqual,
   listAt,
   matchesGlob,
   matchesSelector,
   namespaceAssumption,
   objectAt,
+  oncePer,
   placeIn,
   selectsNamespace,
+  storedState,
   stringAt,
   stringsAt,
   valueAt,
@@ -41,30 +44,32 @@ const MUTATORS: Record<string, (parameters: Json | undefined, declared: Json) =>
   },
 }
 
-export function gatekeeperMutations(cluster: Cluster): Mutation[] {
-  return Object.entries(MUTATORS).flatMap(([kind, mutate]) =>
-    cluster.ofKind('mutations.gatekeeper.sh', kind).flatMap((policy) => {
-      const spec = objectAt(policy.data, 'spec')
-      const location = parseLocation(stringAt(spec, 'location') ?? '')
-      if (!location) return []
-      return appliedTo(cluster, spec).flatMap((resource) => {
-        const assumptions = matches(cluster, spec.match, resource)
-        if (!assumptions) return []
-        const writes = pathsOf(resource.data, location)
-          .filter((path) => listAt(spec, 'parameters', 'pathTests').every((test) => passes(test, resource, path)))
-          .map((path) => ({ path, live: mutate(spec.parameters, valueAt(resource.data, ...path) ?? null) }))
-          .filter(({ live }) => live !== undefined)
-        return [{ policy, place: placeIn(policy, 'spec', 'location'), resource, assumptions, writes }]
-      })
-    }),
-  )
+const mutatorsIn = oncePer((cluster: Cluster) =>
+  Object.entries(MUTATORS).flatMap(([kind, mutate]) =>
+    cluster.ofKind('mutations.gatekeeper.sh', kind).map((policy) => ({ policy, mutate })),
+  ),
+)
+
+export function gatekeeperMutations(resource: Resource, cluster: Cluster): Mutation[] {
+  return mutatorsIn(cluster).flatMap(({ policy, mutate }) => {
+    const spec = objectAt(policy.data, 'spec')
+    const location = isAppliedTo(spec, resource) && parseLocation(stringAt(spec, 'location') ?? '')
+    const assumptions = location && matches(cluster, spec.match, resource)
+    if (!location || !assumptions) return []
+    const object = storedState(resource, cluster)
+    const writes = pathsOf(object, location)
+      .filter((path) => listAt(spec, 'parameters', 'pathTests').every((test) => passes(test, object, path)))
+      .map((path) => ({ path, live: mutate(spec.parameters, valueAt(object, ...path) ?? null) }))
+      .filter(({ path, live }) => live !== undefined && !isEqual(live, valueAt(object, ...path)))
+    return [{ policy, place: placeIn(policy, 'spec', 'location'), resource, assumptions, writes }]
+  })
 }
 
-function appliedTo(cluster: Cluster, spec: Json): Resource[] {
-  return listAt(spec, 'applyTo').flatMap((entry) =>
-    stringsAt(entry, 'groups')
-      .flatMap((group) => stringsAt(entry, 'kinds').flatMap((kind) => cluster.ofKind(group, kind)))
-      .filter(({ version, role }) => role === 'compared' && stringsAt(entry, 'versions').includes(version)),
+function isAppliedTo(spec: Json, { group, version, kind }: Resource): boolean {
+  return listAt(spec, 'applyTo').some((entry) =>
+    Object.entries({ groups: group, versions: version, kinds: kind }).every(([list, own]) =>
+      stringsAt(entry, list).includes(own),
+    ),
   )
 }
 
@@ -96,7 +101,7 @@ function matches(cluster: Cluster, match: Json | undefined, resource: Resource):
 }
 
 /** A test's path is a prefix of the location, so it is judged on the way to this one field. */
-function passes(test: Json, { data }: Resource, path: Path): boolean {
+function passes(test: Json, data: Json, path: Path): boolean {
   const steps: LocationStep[] = parseLocation(stringAt(test, 'subPath') ?? '') ?? []
   const exists = valueAt(data, ...path.slice(0, steps.length)) !== undefined
   return exists === (stringAt(test, 'condition') === 'MustExist')

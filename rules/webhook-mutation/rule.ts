@@ -1,6 +1,8 @@
 import {
   type Cluster,
-  type JsonObject,
+  type Json,
+  type Path,
+  type Problem,
   type Remedy,
   type Resource,
   type Rule,
@@ -9,19 +11,17 @@ import {
   type Write,
   type WrittenField,
   fieldName,
-  groupBy,
   isEmpty,
-  isEqual,
   isObject,
+  memoized,
   nameOf,
-  oncePer,
   placeIn,
-  unique,
+  stablePointer,
   valueAt,
 } from '../../src/api.js'
 import { gatekeeperMutations } from './gatekeeper.js'
-import { kyvernoMutations } from './kyverno.js'
-import type { Mutation } from './mutation.js'
+import { kyvernoMutations } from './kyverno/policies.js'
+import { type Mutation, writesBetween } from './mutation.js'
 import { opaqueWebhooks } from './opaque.js'
 
 export const webhookMutation: Rule = {
@@ -29,24 +29,47 @@ export const webhookMutation: Rule = {
   summary: 'A Kyverno or Gatekeeper mutation overwrites a field that Git declares.',
   severity: 'error',
   predict: (resource, cluster) =>
-    (mutationsIn(cluster).get(resource) ?? []).flatMap((mutation) =>
-      mutation.writes.flatMap((write) => changedBy(write, resource.data)).map((field) => toWrite(mutation, field)),
+    mutationsOf(resource, cluster).flatMap((mutation) =>
+      mutation.writes
+        .flatMap(({ path, live }) => perLine(resource, path, live))
+        .map((field) => toWrite(mutation, field)),
     ),
+  check: (resource, cluster) =>
+    resource.role === 'compared' ? mutationsOf(resource, cluster).flatMap(unevaluatedNote) : [],
   inspect: opaqueWebhooks,
 }
 
-const mutationsIn = oncePer((cluster: Cluster) =>
-  groupBy([...gatekeeperMutations(cluster), ...kyvernoMutations(cluster)], ({ resource }) => resource),
-)
+const byResource = new WeakMap<Resource, Mutation[]>()
 
-/** One field for each line that a write changes. A list that is written whole stays whole. */
-function changedBy({ path, live }: WrittenField, data: JsonObject): WrittenField[] {
+function mutationsOf(resource: Resource, cluster: Cluster): Mutation[] {
+  return memoized(byResource, resource, () => [
+    ...gatekeeperMutations(resource, cluster),
+    ...kyvernoMutations(resource, cluster),
+  ])
+}
+
+/** A map that is written over one in Git is as many writes as it changes lines. */
+function perLine({ data }: Resource, path: Path, live: Json | undefined): WrittenField[] {
   const declared = valueAt(data, ...path)
-  if (isEqual(declared, live)) return []
-  if (!isObject(declared) || !isObject(live)) return [{ path, live }]
-  return unique([...Object.keys(declared), ...Object.keys(live)]).flatMap((key) =>
-    changedBy({ path: [...path, key], live: valueAt(live, key) }, data),
-  )
+  return isObject(declared) && isObject(live) ? writesBetween(declared, live, path) : [{ path, live }]
+}
+
+function unevaluatedNote({ policy, place, resource, unevaluated }: Mutation): Problem[] {
+  if (unevaluated === undefined) return []
+  return [
+    {
+      target: resource.target,
+      resource,
+      severity: 'note',
+      message: `what ${nameOf(policy)} does to ${nameOf(resource)} is not known, as it needs ${unevaluated}`,
+      cause: place,
+      commonCause: nameOf(policy),
+      key: `unevaluated ${policy.name} ${stablePointer(policy.data, place.path)}`,
+      remedies: [
+        { kind: 'strategy', description: 'set ServerSideDiff=true, or list what it overwrites under controllers' },
+      ],
+    },
+  ]
 }
 
 function toWrite({ policy, place, resource, assumptions }: Mutation, field: WrittenField): Write {

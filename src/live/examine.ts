@@ -1,15 +1,16 @@
 import type { Strategy } from '../model/application.js'
 import type { Severity, Write } from '../model/change.js'
-import { type Path, isObject, listAt, valueAt } from '../model/json.js'
+import { type JsonObject, type Path, isObject, listAt, valueAt } from '../model/json.js'
 import { toPointer } from '../model/path.js'
 import type { Resource } from '../model/resource.js'
 import { sharesCluster } from '../model/target.js'
 import { groupBy, memoized } from '../system/collections.js'
-import type { ServedKind } from './api-server.js'
+import { ApiServer, type ServedKind } from './api-server.js'
 import type { Cluster } from './cluster.js'
 import { CRD_GROUP, CRD_KIND } from './schemas/installed.js'
 import type { KindFacts } from './schemas/kind-facts.js'
 import { type Schema, schemaAt } from './schemas/schema.js'
+import { desiredState } from './simulate.js'
 import { type Survey, surveyOf, withObjectFields } from './survey.js'
 
 /** An object that reaches the API server, held against each schema that the server may have for it. */
@@ -146,3 +147,9 @@ export function refusalOf({ applyMode, role, strategies }: Resource, alsoFailing
 }
 
 export const MERGES_BY_SCHEMA: readonly Strategy[] = ['server-side-apply', 'server-side-diff']
+
+/** The object as a webhook meets it: pruned, defaulted and respelt. */
+export function storedState(resource: Resource, cluster: Cluster): JsonObject {
+  const [{ kind }] = servedKindsOf(cluster, resource, [])
+  return new ApiServer(kind).sync(desiredState(resource), 'replace').object
+}

@@ -47,7 +47,43 @@ test.for([
     [policy({ mutate: inPod({ containers: [{ '(name)': '*', '+(imagePullPolicy)': 'Always' }] }) })],
     [],
   ],
-  ['a variable', [policy({ mutate: inPod({ containers: [{ '(name)': '*', imagePullPolicy: '{{ wanted }}' }] }) })], []],
+  [
+    'a variable',
+    [policy({ mutate: inPod({ containers: [{ '(name)': '*', imagePullPolicy: '{{ wanted }}' }] }) })],
+    ['note webhook-mutation Deployment/web'],
+  ],
+  [
+    'a loop with a variable',
+    [
+      policy({
+        mutate: {
+          foreach: [
+            {
+              list: 'request.object.spec.template.spec.containers',
+              ...inPod({ containers: [{ name: '{{ element.name }}', image: 'mirror/{{ element.image }}' }] }),
+            },
+          ],
+        },
+      }),
+    ],
+    found('error', `${POD}/containers/0/image`),
+  ],
+  [
+    'preconditions that fail',
+    [
+      policy({
+        preconditions: {
+          all: [{ key: '{{ request.object.metadata.labels.team }}', operator: 'AnyIn', value: ['ops'] }],
+        },
+      }),
+    ],
+    [],
+  ],
+  [
+    'creation alone',
+    [policy({ preconditions: { all: [{ key: '{{ request.operation }}', operator: 'Equals', value: 'CREATE' }] } })],
+    found('warning'),
+  ],
   [
     'preconditions',
     [policy({ preconditions: { all: [{ key: '{{ x }}', operator: 'Equals', value: 'y' }] } })],

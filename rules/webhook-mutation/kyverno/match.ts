@@ -12,9 +12,9 @@ import {
   stringAt,
   stringsAt,
   valueAt,
-} from '../../src/api.js'
-import { matchesWildcard } from './kyverno-patch.js'
-import { type Match, allOf, anyOf, matchOf } from './mutation.js'
+} from '../../../src/api.js'
+import { type Match, allOf, anyOf, matchOf } from '../mutation.js'
+import { matchesWildcard } from './variables.js'
 
 // https://kyverno.io/docs/policy-types/cluster-policy/match-exclude/
 
@@ -23,6 +23,7 @@ export interface Subject {
   cluster: Cluster
   resource: Resource
   as: Pick<Resource, 'group' | 'version' | 'kind'>
+  operation: 'CREATE' | 'UPDATE'
 }
 
 const USER_FILTERS = ['subjects', 'roles', 'clusterRoles']
@@ -44,7 +45,7 @@ export function matchesKind(pattern: string, { group, version, kind }: Subject['
   return parts.length <= 3 && parts.every((part, index) => matchesWildcard(part, [kind, version, group][index] ?? ''))
 }
 
-function matchesFilter(filter: Json, { cluster, resource, as }: Subject): Match {
+function matchesFilter(filter: Json, { cluster, resource, as, operation }: Subject): Match {
   const wanted = objectAt(filter, 'resources')
   const usesUser = USER_FILTERS.some((key) => listAt(filter, key).length > 0)
   if (!usesUser && Object.values(wanted).every(isEmpty)) return false
@@ -53,12 +54,11 @@ function matchesFilter(filter: Json, { cluster, resource, as }: Subject): Match 
     patterns.length === 0 || patterns.some(fits)
   const names = [...stringsAt(wanted, 'names'), stringAt(wanted, 'name') ?? []].flat()
   const namespace = resource.kind === 'Namespace' ? resource.name : resource.namespace
-  const operations = stringsAt(wanted, 'operations')
   const isMet =
     anyFits(stringsAt(wanted, 'kinds'), (pattern) => matchesKind(pattern, as)) &&
     anyFits(names, (pattern) => matchesWildcard(pattern, resource.name)) &&
     anyFits(stringsAt(wanted, 'namespaces'), (pattern) => matchesWildcard(pattern, namespace)) &&
-    anyFits(operations, (operation) => operation === 'CREATE' || operation === 'UPDATE') &&
+    anyFits(stringsAt(wanted, 'operations'), (one) => one === operation) &&
     hasEntries(objectAt(wanted, 'annotations'), objectAt(metadata, 'annotations')) &&
     hasEntries(objectAt(wanted, 'selector', 'matchLabels'), objectAt(metadata, 'labels')) &&
     matchesSelector({ matchExpressions: listAt(wanted, 'selector', 'matchExpressions') }, objectAt(metadata, 'labels'))
@@ -69,9 +69,6 @@ function matchesFilter(filter: Json, { cluster, resource, as }: Subject): Match 
       namespaceAssumption(resource, 'the policy'),
     ),
     usesUser ? ["the policy's subjects and roles apply to Argo CD"] : [],
-    operations.length > 0 && !operations.includes('UPDATE')
-      ? ['no sync has updated the object since it was created']
-      : [],
   ])
 }
 
