@@ -47,7 +47,7 @@ const isConstant = (value: Json | undefined): value is Json =>
   value !== undefined && !/"<.*>"/.test(JSON.stringify(value))
 
 const overwrites: Action = ({ row: { value }, resource, path, declared }) => {
-  if (isDeepStrictEqual(value, declared)) return undefined
+  if (value !== undefined && isDeepStrictEqual(value, declared)) return undefined
   return {
     fields: [{ path, live: value === undefined ? unknownValue('set by the controller') : value }],
     verb: isConstant(value)

@@ -90,10 +90,8 @@ function assumptionsOf(row: ControllerRow, { target }: Resource, cluster: Cluste
 type Doubt = boolean | string
 
 const PLATFORM_HINTS = {
-  openshift: oncePer(({ compared }: Cluster) => {
-    const witness = compared.find(({ group }) => group.endsWith('.openshift.io'))
-    return witness && `the cluster is OpenShift with its internal registry, as the kind ${witness.kind} suggests`
-  }),
+  openshift: ({ schemas }: Cluster) =>
+    schemas.runs('openshift') ? 'the cluster is OpenShift with its internal registry, as its kinds suggest' : undefined,
   aks: ({ targets }: Cluster) =>
     targets.some(({ application }) => application?.destination.server?.includes('.azmk8s.io'))
       ? 'the cluster is AKS, as its address suggests'

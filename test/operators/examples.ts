@@ -102,7 +102,13 @@ export function batchesOf(examples) {
 export const releasesIn = (batch) => Object.fromEntries(batch.map(({ operator, release }) => [operator, release]))
 
 export const settingsOf = ([{ child }]) =>
-  child ? { 'application.resourceTrackingMethod': 'label', 'application.instanceLabelKey': TRACKING_LABEL } : {}
+  child
+    ? {
+        'application.resourceTrackingMethod': 'label',
+        'application.instanceLabelKey': TRACKING_LABEL,
+        'resource.exclusions': '[]',
+      }
+    : {}
 
 export function shopUnder(strategy) {
   return application(

@@ -12,6 +12,7 @@ upstream:
   crds: ['charts/kargo/resources/crds/*.yaml']
   types:
     kargo.akuity.io/v1alpha1: api/v1alpha1
+  plainTypes: [WarehouseSpec]
 writes:
   # controller-runtime's defaulter keeps zeros from 0.20, which Kargo 1.3 took up.
   - &webhook

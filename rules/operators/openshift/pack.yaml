@@ -1,4 +1,5 @@
 name: OpenShift
+# The last seven have no CRDs, and only show that a cluster is OpenShift.
 groups:
   [
     config.openshift.io,
@@ -12,6 +13,13 @@ groups:
     imageregistry.operator.openshift.io,
     samples.operator.openshift.io,
     quota.openshift.io,
+    apps.openshift.io,
+    authorization.openshift.io,
+    build.openshift.io,
+    image.openshift.io,
+    project.openshift.io,
+    template.openshift.io,
+    user.openshift.io,
   ]
 doubt: the cluster has OpenShift's default feature set, and its server treats the kind as the published CRD says
 upstream:
@@ -74,7 +82,6 @@ writes:
           volumes: [secret, configMap]
       patch: { /volumes: [configMap, secret] }
   - controller: OpenShift's image trigger
-    presence: implied
     group: apps.openshift.io
     kind: DeploymentConfig
     when:

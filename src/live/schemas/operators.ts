@@ -23,6 +23,7 @@ export interface Operator {
   images?: string[]
   remotes?: string[]
   subscriptions?: string[]
+  managers?: string[]
   servesRetiredWith?: string[]
   doubt?: string
   hasGoTypes?: true
@@ -50,6 +51,14 @@ export function operatorsBy(wordsOf: (operator: Operator) => string[] | undefine
 
 const withId = operatorsBy(({ id }) => [id])
 const withGroup = operatorsBy(({ groups }) => groups)
+
+const withManager = operatorsBy(({ managers }) => managers)
+
+/** By the packs' field managers, or else by an operator's id among the words of the name. */
+export function operatorOfManager(name: string): Operator | undefined {
+  const words = `-${name.toLowerCase().replaceAll(/[^a-z0-9]+/g, '-')}-`
+  return withManager(name)[0] ?? OPERATORS.find(({ id }) => words.includes(`-${id}-`))
+}
 
 export function operatorWithId(id: string): Operator | undefined {
   return withId(id)[0]

@@ -17,7 +17,7 @@ import {
   releaseAssumption,
 } from './kind-facts.js'
 import { type Operator, operatorOf, operatorWithId } from './operators.js'
-import { type Release, installedReleases, mentionedReleases } from './releases.js'
+import { type Release, installedReleases, mentionedReleases, placeInTable } from './releases.js'
 import { schemaAt } from './schema.js'
 import { KUBERNETES, tableOf } from './table.js'
 
@@ -133,6 +133,7 @@ export class Schemas {
   #findFacts(wanted: KindVersion): KindFacts | undefined {
     const { group, kind } = wanted
     const { targets, allTargets } = this.#evidence
+    const kubernetes = targets[0]?.kubernetes ?? UNKNOWN_KUBERNETES
     const defined = this.#defined(group, kind)
     if (defined.length > 0 && !this.isBuiltIn(group, kind)) return definedFacts(wanted, defined, false)
     const configured = this.#configured(group, kind)
@@ -142,10 +143,14 @@ export class Schemas {
     if (operator && tableOf(operator.id).kind(group, kind)) {
       const installed = this.#installed(operator)
       const hinted = installed.length > 0 ? [] : hintsIn(allTargets)(operator)
-      return operatorFacts(operator, wanted, installed, hinted)
+      const facts = operatorFacts(operator, wanted, installed, hinted)
+      // A cluster that is older than the table of built-in kinds has operators of its own time.
+      const isDated =
+        installed.length === 0 && placeInTable(tableOf(KUBERNETES), kubernetes.allowed[0])?.beyond === 'older'
+      return facts && isDated ? { ...facts, isDoubtful: true } : facts
     }
 
-    const builtIn = builtInFacts(wanted, targets[0]?.kubernetes ?? UNKNOWN_KUBERNETES)
+    const builtIn = builtInFacts(wanted, kubernetes)
     if (builtIn ?? this.isBuiltIn(group, kind)) return builtIn
     const hinted = this.#hinted(group, kind)
     return hinted.length > 0 ? definedFacts(wanted, hinted, true) : undefined
