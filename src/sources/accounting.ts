@@ -1,5 +1,6 @@
 import type { Rendering } from '../model/source.js'
 import { type Snapshot, isWithin } from '../repository/snapshot.js'
+import { memoized } from '../system/collections.js'
 import { type Gap, GapError } from '../system/gap.js'
 import { listOf } from '../system/prose.js'
 import type { SourceRequest } from './context.js'
@@ -50,8 +51,13 @@ export function refuseIfAbsent(snapshot: Snapshot, path: string, inputs?: string
   throw new GapError(gap.code, `${path} cannot be read: ${gap.reason}`)
 }
 
-function ownFiles({ checkout, directory }: Folder): string[] {
-  return checkout.foreign === undefined ? checkout.snapshot.filesUnder(directory) : []
+// Many Applications may share a large folder.
+const listings = new WeakMap<Snapshot, Map<string, string[]>>()
+
+function ownFiles({ checkout: { snapshot, foreign }, directory }: Folder): string[] {
+  if (foreign !== undefined) return []
+  const byFolder = memoized(listings, snapshot, () => new Map<string, string[]>())
+  return memoized(byFolder, directory, () => snapshot.filesUnder(directory))
 }
 
 /** A path below a folder, as seen from there. */

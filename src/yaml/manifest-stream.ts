@@ -1,4 +1,4 @@
-import { EVENT_ID, SCALAR_STYLE, parseEvents } from 'js-yaml'
+import { COLLECTION_STYLE, EVENT_ID, SCALAR_STYLE, parseEvents } from 'js-yaml'
 import { isObject } from '../model/json.js'
 import { attempt } from '../system/cache-files.js'
 import { LIMITS } from '../system/limits.js'
@@ -25,7 +25,8 @@ export function parseManifestStream(stream: string): StreamDocument[] {
     const document = upToItsEnd(whole)
     const start = text.indexOf(whole.text, searched)
     searched = start + whole.text.length
-    const error = separatorFault(whole) ?? document.error ?? tabFault(document)
+    const error =
+      separatorFault(whole) ?? (document.error ? (spaceFault(document) ?? document.error) : tabFault(document))
     const moved = { ...document, start: rest + start, line: document.line + line - 1 }
     return error ? { ...moved, value: null, error: { ...error, line: error.line + line - 1 } } : moved
   })
@@ -103,6 +104,14 @@ function separatorFault({ text, line }: ParsedDocument): YamlError | undefined {
   return offset < 0 ? undefined : errorAt(text, offset, line, 'only a comment may follow --- on its line')
 }
 
+/** Text that was copied from a web page often has these, and no editor shows them. */
+function spaceFault({ text, line, error }: ParsedDocument): YamlError | undefined {
+  const found = error?.overLimit ? null : /^[ -]*(?:\w[\w./-]*:)?(?=\u00a0)/m.exec(text)
+  return found === null
+    ? undefined
+    : errorAt(text, found.index + found[0].length, line, 'this is a no-break space, where YAML needs a plain one')
+}
+
 const TAB_BEFORE_CONTENT = /^ *(?:- +)*-?\t/m
 
 /**
@@ -111,18 +120,20 @@ const TAB_BEFORE_CONTENT = /^ *(?:- +)*-?\t/m
  */
 function tabFault({ text, line }: ParsedDocument): YamlError | undefined {
   if (!text.includes('\t') || !TAB_BEFORE_CONTENT.test(text)) return undefined
-  const scalars = (attempt(() => parseEvents(text, {})) ?? []).flatMap((event) =>
-    event.type === EVENT_ID.SCALAR && event.valueStart >= 0 ? [event] : [],
-  )
+  const events = attempt(() => parseEvents(text, {}))
+  if (!events) return undefined
+  const scalars = events.flatMap((event) => (event.type === EVENT_ID.SCALAR && event.valueStart >= 0 ? [event] : []))
+  const [, top] = events
+  const isBlockMap = top?.type === EVENT_ID.MAPPING && top.style === COLLECTION_STYLE.BLOCK
   let depth = 0
-  for (const [index, { valueEnd, style }] of scalars.entries()) {
-    const between = text.slice(valueEnd, scalars[index + 1]?.valueStart)
+  for (const [index, { valueEnd, style }] of [{ valueEnd: 0, style: undefined }, ...scalars].entries()) {
+    const between = text.slice(valueEnd, scalars[index]?.valueStart)
     const startsLine = text[valueEnd - 1] === '\n'
     for (const { 0: piece, index: at } of between.matchAll(/#.*|[[\]{}]|(?:^|\n) *(?:- +)*-?\t/g)) {
       if (/^[[\]{}]/.test(piece)) depth += '{['.includes(piece) ? 1 : -1
       if (piece.startsWith('#') || !piece.endsWith('\t') || !(piece.startsWith('\n') || startsLine)) continue
       const followsPlain = style === SCALAR_STYLE.PLAIN && /^\n[ ]*\t$/.test(piece) && !between.slice(0, at).trim()
-      if (followsPlain ? piece === '\n\t' : depth <= 0)
+      if (followsPlain ? isBlockMap && piece === '\n\t' : depth <= 0)
         return errorAt(text, valueEnd + at + piece.length - 1, line, 'Go does not allow a tab here; use spaces')
     }
   }

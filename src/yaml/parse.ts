@@ -38,7 +38,7 @@ const fullAllowance = (): Allowance => ({ nodes: LIMITS.yamlExpandedNodes, rerea
 export function splitDocuments(stream: string): DocumentText[] {
   const documents: DocumentText[] = []
   let line = 1
-  for (const text of stream.split(/^(?=---(?:\s|$))/m)) {
+  for (const text of stream.split(/(?<=\n)(?=---(?:\s|$))/)) {
     documents.push({ line, text })
     for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) line++
   }

@@ -142,7 +142,7 @@ test('the type of a source, and several sources, are as the repo server has them
 test('a file of manifests is read as the repo server reads it', async ({ lab }) => {
   // A misplaced tab goes unnoticed in a document whose brackets need mending.
   const spelt = spelledMap
-    .filter((text) => !text.includes('...') && !(/[[{]/.test(text) && /^[ -]*\t/m.test(text)))
+    .filter((text) => !/\.\.\.|---/.test(text) && !(/[[{]/.test(text) && /^[ -]*\t/m.test(text)))
     .map((text) => text.replaceAll(/^(?=[^\t\r\n])/gm, '  '))
   const document = fc.oneof(
     fc.constant((name) => printYaml(configMap(name))),

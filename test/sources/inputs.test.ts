@@ -85,6 +85,11 @@ describe('manifests are read as Argo CD reads them', () => {
       expect(await rendered({ 'shop/all.yaml': text })).toEqual(['ConfigMap/a'])
   })
 
+  test('a no-break space is named', async () => {
+    const text = printYaml(configMap('a')).replace('kind: ', 'kind:\u00a0')
+    expect(await rendered({ 'shop/a.yaml': text })).toEqual([expect.stringMatching(/^shop\/a.yaml:2 .*no-break space/)])
+  })
+
   test('objects that share a line are traced to their own columns', async () => {
     const [first, second] = ['a', 'b'].map((name) => JSON.stringify(configMap(name)))
     const { manifests } = await renderSource({ 'shop/all.yaml': `\n${first} ${second}` })

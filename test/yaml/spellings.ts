@@ -29,7 +29,7 @@ const joined = (...parts) =>
   fc.tuple(...parts.map((part) => (typeof part === 'string' ? fc.constant(part) : part))).map((all) => all.join(''))
 const indented = (text, indent) => text.replaceAll(/^(?=[^\t\n])/gm, indent)
 
-const { blockMap } = fc.letrec((tie) => {
+const { blockMap, inline } = fc.letrec((tie) => {
   const within = (item) =>
     fc.array(joined(flowBlank, item, flowBlank), { maxLength: 2 }).map((items) => items.join(','))
   const text = fc.tuple(
@@ -68,7 +68,13 @@ const { blockMap } = fc.letrec((tie) => {
   }
 })
 
+const flowMap = joined(fc.constantFrom('---\n', '# note\n'), '{', flowBlank, key, ':', blank, inline, flowBlank, '}')
+
 /** The text of a map, spelt in ways that YAML parsers disagree about. Some of them are wrong. */
 export const spelledMap = fc
-  .tuple(blockMap, fc.constantFrom('\n', '\n', '\n', '\n...\n'), fc.constantFrom('\n', '\n', '\r\n'))
+  .tuple(
+    fc.oneof({ weight: 9, arbitrary: blockMap }, flowMap),
+    fc.constantFrom('\n', '\n', '\n', '\n...\n'),
+    fc.constantFrom('\n', '\n', '\r\n'),
+  )
   .map(([map, end, newline]) => (map + end).replaceAll('\n', newline))
