@@ -59,8 +59,7 @@ const overwrites: Action = ({ row: { value }, resource, path, declared }) => {
   }
 }
 
-const removes: Action = ({ path, declared }) =>
-  declared === null ? undefined : { fields: [{ path, live: undefined }], verb: 'removes it' }
+const removes: Action = ({ path }) => ({ fields: [{ path, live: undefined }], verb: 'removes it' })
 
 /** A selected map is dropped with the last of its fields, and is then reported in their place. */
 const dropsZero: Action = (site) => {

@@ -1,10 +1,11 @@
-// What keeps a field of a manifest from reaching the API server as an update, exactly as it was rendered.
 import { SYNC_OPTIONS } from '../model/application.js'
 import type { Path } from '../model/json.js'
 import { annotationOptions } from '../model/manifest.js'
 import { pointerSteps, startsWith } from '../model/path.js'
 import type { Resource } from '../model/resource.js'
 import { ignoreRulesFor } from './ignore-rules.js'
+
+// What keeps a field of a manifest from reaching the API server as an update, exactly as it was rendered.
 
 /** Only `Force=true` deletes the object first, and server-side apply does not take it. */
 export function isRecreated(resource: Resource): boolean {

@@ -1,3 +1,4 @@
+import { withReplacedFields } from '../live/client-side-apply.js'
 import { type Schema, childOf } from '../live/schemas/schema.js'
 import type { Simulation } from '../live/simulate.js'
 import { type Json, type JsonObject, isEqual, isObject, listAt, mapEntries, objectAt, valueAt } from '../model/json.js'
@@ -30,7 +31,8 @@ export async function respectedState({ desired, live }: Simulation, comparer: Co
     })
     return [...restored, ...listAt(target).filter((item) => !like(restored, item))]
   }
-  return objectAt(restore(wanted, desired, rest, live.object, goType))
+  const restored = objectAt(restore(wanted, desired, rest, live.object, goType))
+  return keepsUnignoredLists ? restored : withReplacedFields(restored, live.object, goType)
 }
 
 type Side = Json | undefined

@@ -1,5 +1,5 @@
 import { ARGO_CD_MANAGER, CLAIM_TEMPLATES } from '../live/api-server.js'
-import { jsonMerge, strategicMerge, trimmedTo } from '../live/client-side-apply.js'
+import { jsonMerge, strategicMerge, trimmedTo, withReplacedFields } from '../live/client-side-apply.js'
 import { throughGoType, withGoDefaults } from '../live/go-types.js'
 import {
   applied,
@@ -14,6 +14,7 @@ import { type Schema, childOf } from '../live/schemas/schema.js'
 import type { Simulation } from '../live/simulate.js'
 import { TRACKING_ANNOTATION } from '../live/tracking.js'
 import { COMPARE_OPTIONS, type IgnoreRule, type Strategy } from '../model/application.js'
+import { unknownValue } from '../model/change.js'
 import {
   type Json,
   type JsonObject,
@@ -133,7 +134,8 @@ function withDefaultsOnBoth({ live, predicted }: Sides, goType: Schema): Sides {
   if (isEqual(live, predicted)) return { live, predicted }
   const defaulted = (object: JsonObject) => {
     const typed = throughGoType(object, goType) as JsonObject
-    return patchedLike(object, typed, withGoDefaults(typed, goType), goType) as JsonObject
+    const filled = withGoDefaults(typed, goType)
+    return withReplacedFields(objectAt(patchedLike(object, typed, filled, goType)), filled, goType)
   }
   return { live: defaulted(live), predicted: defaulted(predicted) }
 }
@@ -184,7 +186,26 @@ const serverSide: Diff = async (rawConfig, rawLive, simulation, comparer) => {
     normalized(evenedOut(result, goType), comparer),
     normalized(live, comparer),
   ])
-  return { live: shown, predicted }
+  const isNewGeneration =
+    includesWebhooks(resource) &&
+    isEqual(shown, predicted) &&
+    startsGeneration(resource, simulation.live.object, result)
+  return {
+    live: shown,
+    predicted: isNewGeneration ? withValue(predicted, ['metadata', 'generation'], unknownValue('the next')) : predicted,
+  }
+}
+
+const GROUPS_WITHOUT_GENERATIONS = /^(?:|autoscaling|(?:rbac\.authorization|storage|scheduling)\.k8s\.io)$/
+
+/** A dry run that is taken whole counts a generation up, even for a change that is ignored. */
+function startsGeneration({ group, kind }: Resource, before: JsonObject, after: JsonObject): boolean {
+  const counted = ({ metadata, ...rest }: JsonObject) => ({
+    ...rest,
+    status: null,
+    annotations: (kind === 'Deployment' && valueAt(metadata, 'annotations')) || null,
+  })
+  return !GROUPS_WITHOUT_GENERATIONS.test(group) && !isEqual(counted(before), counted(after))
 }
 
 function includesWebhooks({ target: { application } }: Resource): boolean {

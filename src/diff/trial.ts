@@ -55,7 +55,7 @@ export class Trial {
       return JSON.stringify([
         goTypes.indexOf(goTypes[index]),
         seesForeignMark,
-        keepsUnignoredLists && this.rules.length > 0,
+        keepsUnignoredLists && this.resource.target.application?.syncOptions.includes(RESPECT_IGNORE),
         strategy === 'server-side-diff' && ofDryRun,
       ])
     })
@@ -115,7 +115,7 @@ export class Trial {
       const simulation = this.simulation(strategy, world, layer)
       const comparer = this.comparer(rules, world)
       // Otherwise a second sync leaves what the first did.
-      const isRespected = rules.length > 0 && this.resource.target.application?.syncOptions.includes(RESPECT_IGNORE)
+      const isRespected = this.resource.target.application?.syncOptions.includes(RESPECT_IGNORE)
       const later = isRespected ? [simulation.afterNextSync(await respectedState(simulation, comparer))] : []
       const differences = [simulation.live, ...later].map(async (live) =>
         differencesIn(await diff(strategy, { ...simulation, live }, comparer), live.object),

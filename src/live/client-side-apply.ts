@@ -1,4 +1,14 @@
-import { type Json, type JsonObject, isEqual, isObject, listAt, mapEntries, mapItems, valueAt } from '../model/json.js'
+import {
+  type Json,
+  type JsonObject,
+  isEqual,
+  isObject,
+  listAt,
+  mapEntries,
+  mapItems,
+  valueAt,
+  withValue,
+} from '../model/json.js'
 import { type Schema, childOf } from './schemas/schema.js'
 
 // What `kubectl apply` makes of a live object, given what it applied last and what it applies now:
@@ -38,6 +48,14 @@ export function strategicMerge(last: Side, config: Json, live: Side, schema: Sch
   )
   const retains = (clears || schema?.retainKeys) && Object.values(config).some((value) => value !== null)
   return retains ? mapEntries(merged, (value, key) => (Object.hasOwn(config, key) ? value : undefined)) : merged
+}
+
+/** A patch holds a field that is replaced whole, such as a disruption budget's selector, even if that is unchanged. */
+export function withReplacedFields(patched: JsonObject, source: JsonObject, schema: Schema | undefined): JsonObject {
+  return Object.entries(childOf(schema, 'spec')?.fields ?? {}).reduce((result, [key, { patchReplaces }]) => {
+    const value = patchReplaces && valueAt(source, 'spec', key)
+    return value ? withValue(result, ['spec', key], value) : result
+  }, patched)
 }
 
 /** Items that repeat a key are told apart by their turn. */

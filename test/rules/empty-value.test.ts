@@ -35,7 +35,7 @@ test('leaves alone the empty values that nothing fills', async () => {
   const named = (name, given) => ({ ...given, metadata: { ...given.metadata, name } })
   const objects = [
     named('internal', service({ ports: [{ port: 80, nodePort: null }] })),
-    named('external', service({ type: 'ExternalName', clusterIP: '' })),
+    named('external', service({ type: 'ExternalName', externalName: 'db.example.com', clusterIP: '' })),
     named(
       'direct',
       service({ type: 'LoadBalancer', allocateLoadBalancerNodePorts: false, ports: [{ port: 80, nodePort: 0 }] }),

@@ -146,7 +146,7 @@ test.for([
 })
 
 const mutator = (spec = {}, kind = 'Assign') =>
-  object('mutations.gatekeeper.sh/v1', kind, 'house', {
+  object(`mutations.gatekeeper.sh/${kind === 'AssignImage' ? 'v1alpha1' : 'v1'}`, kind, 'house', {
     spec: {
       applyTo: [{ groups: ['apps'], versions: ['v1'], kinds: ['Deployment'] }],
       location: 'spec.template.spec.containers[name: *].imagePullPolicy',
@@ -203,7 +203,13 @@ test.for([
 ])('an opaque webhook for %s', async ([resource, group, expected]) => {
   const rules = [{ apiGroups: [group], apiVersions: ['v1'], operations: ['CREATE', 'UPDATE'], resources: [resource] }]
   const configuration = object('admissionregistration.k8s.io/v1', 'MutatingWebhookConfiguration', 'house', {
-    webhooks: ['a', 'b'].map((name) => ({ name: `${name}.example.com`, rules })),
+    webhooks: ['a', 'b'].map((name) => ({
+      name: `${name}.example.com`,
+      rules,
+      admissionReviewVersions: ['v1'],
+      sideEffects: 'None',
+      clientConfig: { url: 'https://example.com' },
+    })),
   })
   expect(own(await lintObjects([web, workload({ name: 'api' }), configuration]))).toEqual(expected)
 })

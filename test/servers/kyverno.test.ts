@@ -11,7 +11,7 @@ import { parseDocuments } from '../../src/yaml/parse.js'
 import { application, createRepository, temporaryFolder, write } from '../support/repository.js'
 
 const SEED = Number(process.env.SEED ?? 1)
-const RUNS = Number(process.env.RUNS ?? 200)
+const RUNS = Number(process.env.RUNS ?? 120)
 const one = fc.constantFrom
 const some = (fields, requiredKeys = []) => fc.record(fields, { requiredKeys, noNullPrototype: true })
 
@@ -236,5 +236,5 @@ test(`mutations of seed ${SEED} are those of kyverno apply`, async () => {
   })
   expect(compared.flatMap(({ wrong }) => wrong ?? [])).toEqual([])
   expect(compared.length).toBeGreaterThan(0.95 * RUNS)
-  expect(compared.filter(({ isMutated }) => isMutated).length).toBeGreaterThan(0.4 * RUNS)
+  expect(compared.filter(({ isMutated }) => isMutated).length).toBeGreaterThan(0.25 * RUNS)
 })

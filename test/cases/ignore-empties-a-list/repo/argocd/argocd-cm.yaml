@@ -1,0 +1,18 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: argocd-cm
+  namespace: argocd
+  labels:
+    app.kubernetes.io/part-of: argocd
+data:
+  resource.customizations.ignoreDifferences.apps_Deployment: |
+    managedFieldsManagers:
+      - fleet-tuner
+      - someone-else
+    jqPathExpressions: []
+  resource.customizations.ignoreDifferences.shop.example.com_Widget: |
+    jqPathExpressions: []
+    managedFieldsManagers:
+      - fleet-tuner
+      - someone-else

@@ -1,0 +1,14 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: argocd-cm
+  namespace: argocd
+  labels:
+    app.kubernetes.io/part-of: argocd
+data:
+  resource.customizations.ignoreDifferences.batch_CronJob: |
+    jqPathExpressions: []
+  resource.customizations.ignoreDifferences.apps_Deployment: |
+    jqPathExpressions: []
+    managedFieldsManagers:
+      - fleet-tuner
