@@ -1,7 +1,7 @@
 import {
   type Application,
   type Cluster,
-  type Problem,
+  type Problem, IN_CLUSTER, isAtLeast,
   type Rule,
   type Target,
   isApplication,
@@ -22,7 +22,7 @@ export function problemsOf(target: Target, cluster: Cluster): Problem[] {
   // A guessed repository or cluster says nothing about what the project permits.
   const forbidden = target.guess === undefined ? projectProblems(target, application, cluster) : []
   const misnamed = target.guess === undefined ? invalidName(target, application) : []
-  return [...missingParts(target), ...ambiguousDestination(target, application), ...misnamed, ...forbidden]
+  return [...missingParts(target), ...ambiguousDestination(target, application), ...disabledDestination(target, application), ...misnamed, ...forbidden]
 }
 
 function missingParts(target: Target): Problem[] {
@@ -80,6 +80,27 @@ function ambiguousDestination(target: Target, { manifest, destination }: Applica
       message: `the destination of ${target.name} has both a name and a server, which Argo CD refuses`,
       cause: placeIn(manifest, 'spec', 'destination', 'name'),
       remedies: [{ kind: 'source', description: 'keep either name or server' }],
+    },
+  ]
+}
+
+function disabledDestination(target: Target, { manifest, destination }: Application): Problem[] {
+  const { config, release } = target.instance.settings
+  const setting = config.get('cluster.inClusterEnabled')
+  const isOwnCluster = destination.server === IN_CLUSTER.server || destination.name === IN_CLUSTER.name
+  // An Application that its parent sends elsewhere is run by the Argo CD there.
+  if (setting?.value !== 'false' || !isOwnCluster || target.destination !== IN_CLUSTER.name) return []
+  if (!isAtLeast(release.allowed[0], 3, 0)) return []
+  return [
+    {
+      target,
+      severity: 'error',
+      message: `${target.name} deploys to Argo CD's own cluster, which cluster.inClusterEnabled turns off, so it cannot sync`,
+      cause: placeIn(manifest, 'spec', 'destination'),
+      key: 'in-cluster',
+      related: [{ message: 'it is turned off here', place: setting.place }],
+      assumptions: release.allowed.every((version) => isAtLeast(version, 3, 0)) ? [] : [release.assumption ?? ''],
+      remedies: [{ kind: 'source', description: 'deploy it to a registered cluster, or remove that setting' }],
     },
   ]
 }

@@ -21,7 +21,7 @@ import { findManifestFolders, findNamedPaths } from './search/leftovers.js'
 import { findRoots, installsArgoCd, shapesTheRest, testValuesRoots } from './search/roots.js'
 import { isOutside } from './search/outside.js'
 import { type Scan, type Unreadable, placeOfFault, scanFiles } from './search/scan.js'
-import { LEFTOVER, SCAFFOLD, hasApplications, hasPlaceholders, isNamed, setAside } from './set-aside.js'
+import { LEFTOVER, SCAFFOLD, isNamed, isTemplateFile, setAside, unwantedTest } from './set-aside.js'
 import { namelessAmong } from './walk/annotate.js'
 import {
   type Deployable,
@@ -58,13 +58,15 @@ export async function discover(workspace: Workspace, render: Render = renderSour
   await survey.settle([])
   const taken = new Set(early)
   const late = roots.filter((root) => !taken.has(root))
-  const isInUse = hasApplications(survey.arrangement.targets, workspace)
-  const tests = late.flatMap(({ subject }) => {
-    const chart = isStandalone(subject) ? scan.layout.packages.get(subject.path) : undefined
-    return chart && (!isInUse || isNamed(chart.directory, workspace)) ? testValuesRoots(chart, workspace) : []
-  })
-  await survey.add([...late, ...tests])
-  await survey.add(await findManifestFolders(scan, survey.arrangement, workspace))
+  const isUnwanted = unwantedTest(survey.arrangement.targets, scan, workspace)
+  const marked = (root: Root): Root => {
+    const path = isStandalone(root.subject) ? root.subject.path : ''
+    const isTelling = scan.extending.has(path) || scan.installing.has(path) || scan.emitting.has(path)
+    return { ...root, isIdle: !isTelling && isUnwanted(root) }
+  }
+  const tests = late.flatMap((root) => (isUnwanted(root) ? [] : testValuesRoots(root, scan, workspace)))
+  await survey.add([...late.map(marked), ...tests])
+  await survey.add((await findManifestFolders(scan, survey.arrangement, workspace)).map(marked))
   if (workspace.paths.length > 0) await survey.add(findNamedPaths(scan, survey.touchedPaths(), workspace))
 
   const { main, deployed } = survey.arrangement
@@ -86,7 +88,7 @@ export async function discover(workspace: Workspace, render: Render = renderSour
 /** A file that is meant for an Application and cannot be read is unchecked work, unless it is a template or an example. */
 function unreadDefinition({ file, message, place }: Unreadable, main: ControlPlane, workspace: Workspace): Target {
   const isWanted = isNamed(file, workspace) || isOutside(file, workspace)
-  const isTemplate = !isWanted && hasPlaceholders(workspace.snapshot.text(file))
+  const isTemplate = !isWanted && isTemplateFile(file, false, workspace)
   const aside = isTemplate ? SCAFFOLD : !isWanted && setAsideFolder(file) !== undefined ? LEFTOVER : undefined
   return {
     ...targetByItself(file, main),
@@ -147,8 +149,8 @@ class Survey {
       const roots = this.roots.filter((root) => live.has(root) || arrangement.deployed.treesOver(root).length === 0)
       const before = visitor.started
       const trees = await walk(roots, (root, deployable) =>
-        isDue(deployable)
-          ? visitor.visit(root, deployable, arrangement.controlPlaneOf(root, deployable))
+        isDue(deployable) && !root.isIdle
+          ? visitor.visit(root, deployable, arrangement.homeOf(root, deployable))
           : Promise.resolve(POSTPONED),
       )
       if (round > 0 && visitor.started === before) return

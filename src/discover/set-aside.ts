@@ -1,3 +1,4 @@
+import { posix } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { valueOf } from '../model/document.js'
 import { stringAt } from '../model/json.js'
@@ -5,7 +6,7 @@ import type { Manifest } from '../model/manifest.js'
 import type { RenderFailure, RenderedSource } from '../model/source.js'
 import { type Target, deploysOwnFiles, gapsOf } from '../model/target.js'
 import type { Workspace } from '../repository/workspace.js'
-import { groupBy } from '../system/collections.js'
+import { groupBy, unique } from '../system/collections.js'
 import { type Gap, GapError } from '../system/gap.js'
 import { isPlaceholder } from './checkouts/identity.js'
 import { shapesDiscovery } from './instances/evidence.js'
@@ -13,7 +14,7 @@ import { setAsideFolder } from './search/environments.js'
 import { isOutside } from './search/outside.js'
 import type { Scan } from './search/scan.js'
 import type { Standalone } from './search/standalone.js'
-import { type Member, isStandalone, isWithin } from './walk/tree.js'
+import { type Member, type Root, isStandalone, isWithin } from './walk/tree.js'
 
 export const SCAFFOLD: Gap = {
   code: 'scaffold',
@@ -24,16 +25,18 @@ export const LEFTOVER: Gap = { code: 'leftover', reason: 'no Application deploys
 /** As Backstage, Cookiecutter, Jinja and `sed` scripts write them. */
 const PLACEHOLDER = /<[A-Z][A-Z\d_-]{2,80}>|\b__[A-Z][A-Z\d_]{0,80}__\b|\$\{\{|\{\{-? *cookiecutter|\{%/
 /** Outside a chart, also what Go, `envsubst` and Terraform would fill in where a key or an item belongs. */
-const TEMPLATE_ACTION = /\{\{|^ *[$%]\{/
+const TEMPLATE_ACTION = /^ *(?:- +)?(?:[\w./-]+: +)?\{\{|^ *[$%]\{/
 
-/** Whether a text has a line, other than a comment, that something fills in before Kubernetes sees it. */
-export function hasPlaceholders(text: string, isChart = false): boolean {
-  return text
-    .split('\n')
-    .some(
-      (line) =>
-        !line.trimStart().startsWith('#') && (PLACEHOLDER.test(line) || (!isChart && TEMPLATE_ACTION.test(line))),
-    )
+/** Whether a file has a line, other than a comment, that something fills in before Kubernetes sees it. */
+export function isTemplateFile(file: string, isInChart: boolean, { snapshot }: Workspace): boolean {
+  const isOpen = (line: string) =>
+    !line.trimStart().startsWith('#') && (PLACEHOLDER.test(line) || (!isInChart && TEMPLATE_ACTION.test(line)))
+  try {
+    return snapshot.isFile(file) && snapshot.text(file).split('\n').some(isOpen)
+  } catch (error) {
+    if (error instanceof GapError) return false
+    throw error
+  }
 }
 
 /** Whether the user asked for a path, for a folder around it, or for something in it. */
@@ -51,23 +54,33 @@ export async function setAside(
   const byRoot = groupBy(applications, ([, { root }]) => root)
   const pins = applications.flatMap(([target, { pinned = [] }]) => pinned.map(({ path }) => ({ path, target })))
   const pinsOf = groupBy(pins, ({ path }) => path)
-  const isLeftOver = leftoverTest(members, scan, workspace)
+  const isUnwanted = unwantedTest(members, scan, workspace)
 
   const settle = async (target: Target, member: Member): Promise<Target | undefined> => {
     const { subject } = member.deployable
     if (!isStandalone(subject)) return withUnfilledPlaceholders(target, workspace)
     const descendants = byRoot.get(member.root)?.map(([descendant]) => descendant) ?? []
     const inputs = [...target.origin.inputs, ...target.sources.flatMap((source) => source.inputs)]
-    if (isNamed(subject.path, workspace, inputs)) return withoutObjectsOf(descendants, target)
+    if (!member.root.isIdle && isNamed(subject.path, workspace, inputs)) return withoutObjectsOf(descendants, target)
     if (pinsOf.get(subject.path)?.some((pin) => rendersTheSame(pin.target, target))) return undefined
     if (member.children.length > 0) return withoutObjectsOf(descendants, target)
     if (isOutside(subject.path, workspace)) return undefined
+    if (member.root.isIdle) return idle(target, subject, workspace)
     if (await isScaffold(target, workspace)) return notLinted(target, SCAFFOLD)
-    const isAwaited = pins.some(({ path }) => (path === '.' ? subject.path === path : isWithin(subject.path, path)))
-    return !isAwaited && isLeftOver(target, subject, member) ? notLinted(target, LEFTOVER) : target
+    return isUnwanted(member.root) && !mayBeApplied(target, subject, scan) ? notLinted(target, LEFTOVER) : target
   }
   const settled = await Promise.all([...members].map(([target, member]) => settle(target, member)))
   return settled.filter((target) => target !== undefined)
+}
+
+function idle(target: Target, { path, isLoose }: Standalone, workspace: Workspace): Target {
+  const { snapshot } = workspace
+  const files = snapshot.filesUnder(path).filter((file) => !isLoose || posix.dirname(file) === path)
+  const isChart = snapshot.isFile(posix.join(path, 'Chart.yaml'))
+  const isTemplate = files.some(
+    (file) => posix.dirname(file) === path && /\.ya?ml$/.test(file) && isTemplateFile(file, isChart, workspace),
+  )
+  return { ...notLinted(target, isTemplate ? SCAFFOLD : LEFTOVER), origin: { ...target.origin, inputs: files } }
 }
 
 function notLinted(target: Target, gap: Gap): Target {
@@ -79,30 +92,33 @@ function notLinted(target: Target, gap: Gap): Target {
  * Whether the repository is one of Applications. Snippets side by side have no remote, and the Application among a
  * chart's examples says nothing of what is in use.
  */
-export function hasApplications(members: ReadonlyMap<Target, Member>, { repository }: Workspace): boolean {
+function hasApplications(members: ReadonlyMap<Target, Member>, { repository }: Workspace): boolean {
   const isInUse = ({ application, root }: Member) => application && setAsideFolder(root.file) === undefined
   return deploysOwnFiles([...members.keys()]) || (repository.remotes.length > 0 && [...members.values()].some(isInUse))
 }
 
-function leftoverTest(members: ReadonlyMap<Target, Member>, scan: Scan, workspace: Workspace) {
+/** Tells, before it is rendered, whether nothing asks for a standalone source. */
+export function unwantedTest(members: ReadonlyMap<Target, Member>, { layout }: Scan, workspace: Workspace) {
   const { valueFiles, set } = workspace.chartOverrides
   const applies = hasApplications(members, workspace)
-  const published = new Set(
-    [...members.keys()].flatMap(
-      ({ application }) => application?.sources.map((source) => stringAt(valueOf(source), 'chart')) ?? [],
-    ),
-  )
-  return (target: Target, { path, charts, isLoose }: Standalone, { root }: Member): boolean => {
-    const chart = isLoose ? undefined : scan.layout.packages.get(path)?.name
-    // Argo CD's own installation and the values of a chart are applied by hand. A root may only have failed to render.
-    const isInUse =
-      root.standing === 'configured' ||
-      charts !== undefined ||
-      target.sources.some(shapesDiscovery) ||
-      (!isLoose && scan.emitting.has(path) && gapsOf(target).length > 0)
-    const isWanted = chart !== undefined && (published.has(chart) || valueFiles.length + set.length > 0)
-    return applies && !isInUse && !isWanted
+  const blocks = [...members.keys()].flatMap(({ application }) => application?.sources ?? [])
+  const published = new Set(blocks.map((source) => stringAt(valueOf(source), 'chart')))
+  const awaited = unique([...members.values()].flatMap(({ pinned = [] }) => pinned.map(({ path }) => path)))
+  const reachingNamed = layout.foldersReaching(workspace.paths)
+  return ({ subject, standing }: Root): boolean => {
+    // The values of a chart that is installed by hand are settings.
+    if (!applies || !isStandalone(subject) || standing === 'configured' || subject.charts) return false
+    const { path, isLoose, file } = subject
+    const chart = isLoose ? undefined : layout.packages.get(path)?.name
+    const isAsked = isNamed(path, workspace) || (isLoose ? workspace.paths.some((named) => [named, posix.dirname(named)].includes(path)) : reachingNamed.has(path))
+    const isAwaited = awaited.some((folder) => (folder === '.' ? path === folder : isWithin(file, folder)))
+    return !isAsked && !isAwaited && !(chart !== undefined && (published.has(chart) || valueFiles.length + set.length > 0))
   }
+}
+
+/** Argo CD's own installation is applied by hand, and a root may only have failed to render. */
+function mayBeApplied(target: Target, { path, isLoose }: Standalone, { emitting }: Scan): boolean {
+  return target.sources.some(shapesDiscovery) || (!isLoose && emitting.has(path) && gapsOf(target).length > 0)
 }
 
 async function isScaffold({ sources }: Target, workspace: Workspace): Promise<boolean> {
@@ -114,14 +130,8 @@ async function isScaffold({ sources }: Target, workspace: Workspace): Promise<bo
   return (await Promise.all(causes)).includes(true)
 }
 
-async function liesInTemplate(failure: RenderFailure, { type }: RenderedSource, { snapshot }: Workspace) {
-  const { file } = (await failure.trace()).location
-  try {
-    return snapshot.isFile(file) && hasPlaceholders(snapshot.text(file), type === 'helm')
-  } catch (error) {
-    if (error instanceof GapError) return false
-    throw error
-  }
+async function liesInTemplate(failure: RenderFailure, { type }: RenderedSource, workspace: Workspace) {
+  return isTemplateFile((await failure.trace()).location.file, type === 'helm', workspace)
 }
 
 /** What fills in an Application's `repoURL` may fill in its files too. */

@@ -43,8 +43,8 @@ export function applicationSet(generators, name, spec = {}, templateSpec = {}) {
 }
 
 /** Expands a set that lies in `set.yaml`. `objects` are the instance's ConfigMaps and cluster Secrets. */
-export async function expand(set, { files = {}, config = {}, objects = [] } = {}) {
-  const workspace = workspaceOf({ ...files, 'set.yaml': set }, config)
+export async function expand(set, { files = {}, config = {}, objects = [], clusterList } = {}) {
+  const workspace = { ...workspaceOf({ ...files, 'set.yaml': set }, config), clusterList }
   const manifests = manifestsOf(objects)
   const { applications, gaps, failures, notices } = await expandApplicationSet(manifestsOf(set, 'set.yaml')[0], {
     workspace,
@@ -53,6 +53,7 @@ export async function expand(set, { files = {}, config = {}, objects = [] } = {}
       manifests.filter(({ kind }) => kind === 'Secret'),
       workspace,
     ),
+    isUnderTest: () => false,
     openRepository: (url) =>
       url === ORIGIN
         ? Promise.resolve({ snapshot: workspace.snapshot })

@@ -6,7 +6,7 @@ import { CONTROL_PLANE_NAMESPACE } from '../application.js'
 import { environmentIn, setAsideFolder } from '../search/environments.js'
 import type { FoundObject, Scan } from '../search/scan.js'
 import { type Deployable, Deployed, type Member, type Root, type Tree, isStandalone } from '../walk/tree.js'
-import { ControlPlane, addressOf } from './control-plane.js'
+import { ControlPlane, type Home, addressOf } from './control-plane.js'
 import { type Evidence, evidenceInObjects, evidenceInSource, joinEvidence, showsSettings } from './evidence.js'
 import { DEFAULT_SCOPE, type Subtree, scopeWith, subtreesOf } from './scopes.js'
 import { targetsOf } from './targets.js'
@@ -17,7 +17,7 @@ export interface Arrangement {
   /** The instance of everything that is not set apart. */
   main: ControlPlane
   deployed: Deployed
-  controlPlaneOf(root: Root, deployable: Deployable): ControlPlane
+  homeOf(root: Root, deployable: Deployable): Home
 }
 
 /** What a file or a render shows, with the subtree of Applications that deploys it, if one does. */
@@ -67,10 +67,11 @@ export function arrange(trees: readonly Tree[], scan: Scan, workspace: Workspace
     ),
     main: controlPlaneFor(DEFAULT_SCOPE),
     deployed,
-    controlPlaneOf(root, deployable) {
+    homeOf(root, deployable) {
       const own = byRoot.get(root.key)
       const subtree = own?.find(({ host }) => host === deployable.host) ?? own?.[0]
-      return controlPlaneFor(subtree?.scope ?? root.environment ?? DEFAULT_SCOPE, subtree)
+      const scope = subtree?.scope ?? root.environment ?? DEFAULT_SCOPE
+      return { scope, controlPlane: controlPlaneFor(scope, subtree) }
     },
   }
 }

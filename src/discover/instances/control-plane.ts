@@ -18,6 +18,12 @@ import type { Evidence } from './evidence.js'
 const OTHER_NAMESPACES = 'application.namespaces'
 const TOOL_SETTING = /^(?:helm|kustomize|jsonnet)\.|^configManagementPlugins$/
 
+/** Where an Application lives: the scope that its id begins with, and the instance that runs it. */
+export interface Home {
+  scope: string
+  controlPlane: ControlPlane
+}
+
 /** An instance with its clusters, as far as the renders so far show them. */
 export class ControlPlane {
   readonly instance: Instance

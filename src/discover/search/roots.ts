@@ -126,9 +126,10 @@ function chartRoots(chart: Package, workspace: Workspace, plainFiles: ReadonlySe
 }
 
 /** A chart that no Application deploys, with each of the value files that chart-testing would install it with. */
-export function testValuesRoots(chart: Package, workspace: Workspace): Root[] {
+export function testValuesRoots({ subject }: Root, { layout }: Scan, workspace: Workspace): Root[] {
   const { snapshot, chartOverrides } = workspace
-  if (chart.type !== 'helm' || chartOverrides.valueFiles.length > 0) return []
+  const chart = isStandalone(subject) ? layout.packages.get(subject.path) : undefined
+  if (chart?.type !== 'helm' || chartOverrides.valueFiles.length > 0) return []
   const folder = posix.join(chart.directory, 'ci')
   return snapshot
     .list(folder)

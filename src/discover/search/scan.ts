@@ -40,6 +40,8 @@ export interface Scan {
   emitting: ReadonlySet<string>
   /** Folders whose render may yield Argo CD's settings. */
   installing: ReadonlySet<string>
+  /** Folders whose render may install an operator or a CRD. */
+  extending: ReadonlySet<string>
   repositoryUrls: string[]
   /** Files that may define Applications or Secrets, but cannot be read. */
   unreadable: Unreadable[]
@@ -52,6 +54,8 @@ const APPLICATIONS_AS_VALUES = /argocd-apps|app-of-app|^application(?:s|sets|Set
 const INSTANCE_OBJECT =
   /argocd-cm|openshift-gitops-operator|argocd-cmd-params-cm|argoproj\.io\/secret-type|\bAppProject\b|kind["']?\s*:\s*["']?ArgoCD\b|argo-?cd[\w-]{0,63}-(?:controller|server)\b/
 const INSTALLATION = /\bargo-cd\b/
+const EXTENSION =
+  /CustomResourceDefinition|\bkind: *(?:Subscription|HelmRelease|HelmChart)\b|^(?:helmCharts|dependencies):|^ *- *["']?(?:https?:|git@|github\.com)|stakater\/reloader/m
 const VALUES =
   /reloadStrategy|^ +["']?(?:resource\.(?:customizations|compareoptions|exclusions)|kustomize\.buildOptions)|^(?:configs|argo-cd|argocd-apps|applications|applicationsets):/m
 const REPOSITORY_URL = /repoURL["']?:\s*(?:&\S+\s+)?["']?([^\s"',}]+)/gi
@@ -74,7 +78,7 @@ async function scanAnew(workspace: Workspace): Promise<Scan> {
   const files = snapshot.files.filter((file) => !isExcluded(file))
   const layout = new Layout(snapshot, files)
   const found = { definitions: [], instanceObjects: [], unreadable: [] }
-  const scan: Omit<Scan, 'emitting' | 'installing'> = {
+  const scan: Omit<Scan, 'emitting' | 'installing' | 'extending'> = {
     ...found,
     layout,
     plainFiles: [],
@@ -83,6 +87,7 @@ async function scanAnew(workspace: Workspace): Promise<Scan> {
   }
   const emitting: string[] = []
   const installing: string[] = []
+  const extending = files.filter((file) => file.includes('crds/'))
 
   // A chart's crds folder is large, and defines kinds, never objects of them.
   const isCrd = (file: string) => file.includes('crds/') && layout.isInsideChart(file) && !file.includes('templates/')
@@ -94,6 +99,7 @@ async function scanAnew(workspace: Workspace): Promise<Scan> {
     const { hasDefinition, hasInstanceObject } = hints
     if (hints.emits) emitting.push(file)
     if (hints.installs) installing.push(file)
+    if (hints.extends) extending.push(file)
     for (const url of hints.repositoryUrls) scan.repositoryUrls.push(url)
     // A link is another name for a file that is scanned under its own.
     if (!isPlain || snapshot.resolve(file) !== file) continue
@@ -108,6 +114,7 @@ async function scanAnew(workspace: Workspace): Promise<Scan> {
     repositoryUrls: unique(scan.repositoryUrls),
     emitting: layout.foldersReaching(emitting),
     installing: layout.foldersReaching(installing),
+    extending: layout.foldersReaching(extending),
   }
 }
 
@@ -150,6 +157,7 @@ function readHints(text: string) {
     hasInstanceObject,
     emits: hasDefinition || APPLICATIONS_AS_VALUES.test(text),
     installs: hasInstanceObject || INSTALLATION.test(text),
+    extends: EXTENSION.test(text),
     hasGenerator: /^secretGenerator:/m.test(text),
     hasValues: VALUES.test(text),
     repositoryUrls: unique([...text.matchAll(REPOSITORY_URL)].map(([, url = '']) => url)),

@@ -3,6 +3,7 @@ import { type Place, startOfFile } from '../../model/document.js'
 import type { JsonObject } from '../../model/json.js'
 import type { ChartUse } from '../../model/source.js'
 import type { Workspace } from '../../repository/workspace.js'
+import { settingsIn } from '../../sources/helm/values.js'
 import type { Package } from './layout.js'
 
 /** Files that are rendered by themselves, since no Application deploys them. */
@@ -50,7 +51,7 @@ export function standalonePackage(
   if (type === 'kustomize') return standaloneOf(directory, file, {})
   const helm = {
     valueFiles: [...valueFiles, ...chartOverrides.valueFiles].map((path) => `/${unexpanded(path)}`),
-    parameters: chartOverrides.set.flatMap(parametersOf),
+    parameters: chartOverrides.set.flatMap(settingsIn).map(({ name, text }) => ({ name, value: unexpanded(text) })),
   }
   return standaloneOf(directory, file, { helm }, name)
 }
@@ -59,14 +60,6 @@ export function standalonePackage(
 export function standaloneFiles(folder: string, files: readonly [string, ...string[]]): Standalone {
   const names = files.map((file) => posix.basename(file).replace(/[\\*?[\]{},]/g, '\\$&'))
   return { ...standaloneOf(folder, files[0], { directory: { include: `{${names.join(',')}}` } }), isLoose: true }
-}
-
-/** Helm's `--set a=1,b={x,y}`: a comma parts two settings, unless it is escaped or within a list. */
-function parametersOf(flag: string): JsonObject[] {
-  return [...flag.matchAll(/((?:\\.|[^=,\\])+)=((?:\\.|\{[^}]*\}|[^,])*)/g)].map(([, name = '', value = '']) => ({
-    name,
-    value: unexpanded(value),
-  }))
 }
 
 /** Argo CD would take `$name` for a variable. */

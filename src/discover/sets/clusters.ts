@@ -20,6 +20,8 @@ import { STAND_IN } from './unknowns.js'
 
 const SETTLE = `--clusters, or clusters in ${CONFIG_FILE}, settles it`
 
+const CLUSTER_METADATA = /^metadata\./
+
 /** Stand-ins for the clusters that a selector is meant for, where the repository shows none. */
 export function standInClusters(spec: JsonObject, overrides: Json[], run: Run): RegisteredCluster[] | undefined {
   if (run.context.clusters.length > 0) return undefined
@@ -37,7 +39,7 @@ export function clusterRows({ spec, place }: Generator, run: Run, standIns = sta
   }
   const rows = clusters
     .filter(({ labels, hasSecret }) => (hasSecret ? matchesSelector(spec.selector, labels) : !selects(spec)))
-    .map((cluster): Row => ({ parameters: parametersOf(cluster, run.templater.isGo), inputs: [], guess }))
+    .map((cluster): Row => ({ parameters: parametersOf(cluster, run.templater.isGo), inputs: [], guess, mayHave: guess && [CLUSTER_METADATA] }))
   if (standIns) return rows
   const addsOwnCluster =
     !workspace.clusterList &&
@@ -54,6 +56,7 @@ function ownClusterRow(run: Run): Row {
   return {
     parameters: { ...IN_CLUSTER, nameNormalized: IN_CLUSTER.name, project: '' },
     inputs: [],
+    mayHave: [CLUSTER_METADATA],
     guess: {
       reason: `the name, labels and annotations of Argo CD's own cluster are guessed; ${SETTLE}`,
       isInvented: sourcesFollowCluster(run),
@@ -78,11 +81,11 @@ function sourcesFollowCluster({ set, templater }: Run): boolean {
 }
 
 function parametersOf(
-  { name, server, project = '', labels, annotations }: RegisteredCluster,
+  { name, server, project = '', labels, annotations, hasSecret }: RegisteredCluster,
   isGo: boolean,
 ): JsonObject {
   const metadata = { ...(!isEmpty(labels) && { labels }), ...(!isEmpty(annotations) && { annotations }) }
-  const parameters = { name, nameNormalized: normalizeName(name), server, project, metadata }
+  const parameters = { name, nameNormalized: normalizeName(name), server, project, ...(hasSecret && { metadata }) }
   return isGo ? parameters : flatten(parameters)
 }
 
@@ -144,7 +147,7 @@ function hintsIn(generator: Json, run: Run): Hint[] {
   const selector = valueAt(generator, 'clusters', 'selector')
   const selected = selector ? labelsFor(selector, run) : []
   const listed = listAt(generator, 'list', 'elements').flatMap((element): Hint[] => {
-    const { name, server, ...rest } = flatten(objectAt(element))
+    const { nameNormalized, name = nameNormalized, server, ...rest } = flatten(objectAt(element))
     const labels = Object.entries(rest).flatMap(([key, value]): [string, string][] =>
       key.startsWith('metadata.labels.') ? [[key.slice('metadata.labels.'.length), value]] : [],
     )

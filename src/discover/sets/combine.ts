@@ -1,8 +1,8 @@
 import { below } from '../../model/document.js'
-import { type JsonObject, isObject, listAt, mergePatch, objectAt, stringsAt, valueAt } from '../../model/json.js'
+import { type JsonObject, isObject, listAt, objectAt, stringsAt, valueAt, withValue } from '../../model/json.js'
 import type { RegisteredCluster } from '../../model/target.js'
 import { standInClusters } from './clusters.js'
-import { type Row, flatten, joinRows, templatesIn } from './parameters.js'
+import { type Row, formatValue, isBare, joinRows, overridden, templatesIn } from './parameters.js'
 import { type Generator, type Run, errorAt, refuseIfTooMany } from './run.js'
 
 /** What a generator inherits from the matrix or merge around it. */
@@ -25,13 +25,14 @@ export async function matrixRows(matrix: Generator, run: Run, scope: Scope, gene
   if (!first || !second || more.length > 0) throw errorAt(matrix.place, 'a matrix needs exactly two generators')
   const inner = { ...scope, depth: scope.depth + 1 }
   const firstRows = await generate(first, run, inner)
-  const fixed =
-    firstRows.length > 0 && templatesIn(second.spec).length === 0 ? await generate(second, run, inner) : undefined
+  // Without templates the second generator gives the same rows for each of the first, so it runs once.
+  const [sample] = firstRows
+  const isFixed = sample && templatesIn(second.spec).length === 0 && firstRows.every((row) => isBare(row) === isBare(sample))
+  const rowsFor = async (outer: Row) => generate(await interpolate(second, outer, run), run, { ...inner, outer })
+  const fixed = isFixed ? await rowsFor(sample) : undefined
   refuseIfTooMany(firstRows.length * (fixed?.length ?? 0))
-  const rowsWith = async (outer: Row) => {
-    const secondRows = fixed ?? (await generate(await interpolate(second, outer, run), run, { ...inner, outer }))
-    return secondRows.map((row) => joinRows(outer, row, combine(outer.parameters, row.parameters, matrix, run)))
-  }
+  const rowsWith = async (outer: Row) =>
+    (fixed ?? (await rowsFor(outer))).map((row) => joinRows(outer, row, combine(outer.parameters, row.parameters, matrix, run)))
   let rows: Row[] = []
   for (let start = 0; start < firstRows.length; start += ROWS_AT_ONCE) {
     const batch = firstRows.slice(start, start + ROWS_AT_ONCE).map((outer) => run.attempt(() => rowsWith(outer), outer))
@@ -41,19 +42,19 @@ export async function matrixRows(matrix: Generator, run: Run, scope: Scope, gene
   return rows
 }
 
-/** `values` wait for the generator's own parameters, and a nested generator's `template` is never used. */
+/** `values` are filled in with the generator's own rows, and a nested generator's `template` is never used. */
 async function interpolate({ spec, place }: Generator, outer: Row, run: Run): Promise<Generator> {
-  const later = Object.entries(spec).flatMap(([type, generator]): [string, JsonObject][] =>
-    isObject(generator) ? [[type, { values: generator.values ?? null, template: null }]] : [],
-  )
-  const without = Object.fromEntries(later.map(([type]) => [type, { values: null, template: null }]))
-  const filled = objectAt(await run.templater.fill(mergePatch(spec, without), outer))
-  return { spec: mergePatch(filled, Object.fromEntries(later)), place }
+  const types = Object.keys(spec).filter((type) => type !== 'selector')
+  const without = types.reduce((rest, type) => withValue(withValue(rest, [type, 'values'], undefined), [type, 'template'], undefined), spec)
+  const filled = objectAt(await run.templater.fill(without, outer))
+  return { spec: types.reduce((all, type) => withValue(all, [type, 'values'], valueAt(spec, type, 'values')), filled), place }
 }
 
 function combine(first: JsonObject, second: JsonObject, { place }: Generator, run: Run): JsonObject {
-  if (run.templater.isGo) return mergePatch(second, first)
-  const [left, right] = [flatten(first), flatten(second)]
+  if (run.templater.isGo) return overridden(second, first)
+  const asText = (parameters: JsonObject) =>
+    Object.fromEntries(Object.entries(parameters).map(([key, value]) => [key, formatValue(value)]))
+  const [left, right] = [asText(first), asText(second)]
   const clash = Object.keys(right).find((key) => Object.hasOwn(left, key) && left[key] !== right[key])
   if (clash) throw errorAt(place, `the two generators of a matrix give different values for ${clash}`)
   return { ...left, ...right }
@@ -76,7 +77,9 @@ export async function mergeRows(merge: Generator, run: Run, scope: Scope, genera
     overrides.reduce<Row>(
       (merged, table) => {
         const override = table.get(key)
-        return override ? joinRows(merged, override, mergePatch(merged.parameters, override.parameters)) : merged
+        if (!override) return merged
+        const [own, given] = [merged.parameters, override.parameters]
+        return joinRows(merged, override, run.templater.isGo ? overridden(own, given) : { ...own, ...given })
       },
       { ...row, guess: doubt ?? row.guess },
     ),

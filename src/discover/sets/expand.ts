@@ -5,7 +5,7 @@ import { groupBy, unique } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
 import { listOf } from '../../system/prose.js'
 import { childrenOf } from './combine.js'
-import { fitToRepository, withGuessedRepositories } from './fit.js'
+import { fitToRepository, lacksFolder, withGuessedRepositories } from './fit.js'
 import { generateRows, typesIn } from './generate.js'
 import { type Row, normalizeName } from './parameters.js'
 import {
@@ -34,7 +34,7 @@ export async function expandApplicationSet(set: Manifest, context: SetContext): 
     }
     const applications = (await Promise.all(work.map((make) => make()))).flat()
     refuseIfTooMany(applications.length)
-    return applications
+    return withoutUnlikely(applications, run)
   })
   if (generated.length === 0 && Object.values(run.report).flat().length === 0)
     run.notify('generates no Application', placeIn(set, 'spec', 'generators'))
@@ -85,6 +85,12 @@ function generated(application: Document, row: Row, guess?: string): GeneratedAp
   const manifest = toManifest(seal(application.data), (path) => application.trace(path))
   if (!manifest.name) throw new GapError('unresolved-parameters', 'its template gives an Application no name')
   return { manifest, inputs: unique(row.inputs), ...(guess && { guess }) }
+}
+
+/** A guessed cluster for which the set names a folder that does not exist belongs to another Argo CD, if any. */
+function withoutUnlikely(applications: GeneratedApplication[], run: Run): GeneratedApplication[] {
+  const lacking = applications.map(({ guess, manifest }) => guess !== undefined && lacksFolder(manifest.data, run))
+  return lacking.includes(false) ? applications.filter((_, index) => !lacking[index]) : applications
 }
 
 function withoutRepeats(applications: GeneratedApplication[], run: Run): GeneratedApplication[] {

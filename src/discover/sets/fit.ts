@@ -73,6 +73,16 @@ export async function fitToRepository(draft: JsonObject, run: Run, reason: strin
   return bindings
 }
 
+/** Whether a source names a folder that is not in its repository, where that is the one under test. */
+export function lacksFolder(application: JsonObject, { context }: Run): boolean {
+  const { snapshot } = context.workspace
+  return sourcePaths(application).some((at) => {
+    const text = (field: string) => stringAt(application, ...at, field) ?? ''
+    const path = text('path')
+    return path !== '' && context.isUnderTest(text('repoURL'), text('targetRevision')) && !snapshot.isDirectory(posix.join('.', path, '.'))
+  })
+}
+
 function sourcePaths(application: JsonObject): Path[] {
   const several = listAt(application, 'spec', 'sources').map((_, index) => ['spec', 'sources', index])
   return [['spec', 'source'], ['spec', 'sourceHydrator', 'drySource'], ...several]

@@ -2,10 +2,8 @@ import { type Place, below } from '../../model/document.js'
 import {
   type Json,
   type JsonObject,
-  isEmpty,
   isObject,
   listAt,
-  mergePatch,
   objectAt,
   stringAt,
   valueAt,
@@ -21,7 +19,7 @@ import { type Scope, matrixRows, mergeRows } from './combine.js'
 import { gitRows } from './git.js'
 import { type Row, flatten, joinRows } from './parameters.js'
 import { type Generator, type Run, errorAt, refuseIfTooMany } from './run.js'
-import { requiredBy } from './syntax.js'
+import { type Reference, fieldsIn, requiredBy } from './syntax.js'
 import { tokensIn } from './unknowns.js'
 
 const TYPES = [
@@ -84,13 +82,25 @@ async function rowsOf(type: string, generator: Generator, run: Run, scope: Scope
   return generator.spec.flatList === true ? [asOneRow(rows.flat())] : rows.flat()
 }
 
-/** A generator's `values` are templates over its own parameters and those of an enclosing matrix. */
+/** A generator's `values` are templates over its own parameters, or over those of an enclosing matrix. */
 async function withValues(row: Row, { spec }: Generator, run: Run, { outer }: Scope): Promise<Row[]> {
-  const written = objectAt(spec, 'values')
-  if (isEmpty(written)) return [row]
-  const visible = outer ? joinRows(outer, row, mergePatch(row.parameters, outer.parameters)) : row
-  const values = { values: await run.templater.fill(flatten(written), visible) }
+  const written = Object.entries(flatten(objectAt(spec, 'values')))
+  if (written.length === 0) return [row]
+  const filled = written.map(async ([key, template]): Promise<[string, Json]> => {
+    const first = outer && takesFromMatrix(template, outer, run) ? await run.templater.fill(template, outer) : template
+    return [key, await run.templater.fill(first, row)]
+  })
+  const values = { values: Object.fromEntries(await Promise.all(filled)) }
   return [{ ...row, parameters: { ...row.parameters, ...(run.templater.isGo ? values : flatten(values)) } }]
+}
+
+/** Argo CD 3.4.0 stopped filling `values` from the matrix, and 3.4.4 does so again where no key would be missing. */
+function takesFromMatrix(template: string, { parameters, mayHave = [] }: Row, { context, templater }: Run): boolean {
+  const { version } = context.settings
+  if (!isAtLeast(version, 3, 4)) return true
+  const has = (steps: Reference) =>
+    valueAt(parameters, ...steps) !== undefined || mayHave.some((names) => names.test(steps.join('.')))
+  return isAtLeast(version, 3, 4, 4) && (!templater.isGo || fieldsIn(template).every(has))
 }
 
 function asOneRow(rows: Row[]): Row {
@@ -148,6 +158,14 @@ function parseElements(text: string, place: Place): JsonObject[] {
   return value.map((item) => objectAt(item))
 }
 
+// https://github.com/argoproj/argo-cd/tree/v3.5.1/applicationset/generators
+const SERVICE_PARAMETERS: Record<string, RegExp> = {
+  pullRequest: /^(?:number|title|author|labels|(?:target_)?branch(?:_slug)?|head_sha|head_short_sha(?:_7)?)$/,
+  scmProvider: /^(?:organization|repository(?:_id)?|url|labels|branch(?:Normalized)?|sha|short_sha(?:_7)?)$/,
+}
+/** Without `goTemplate`, these two words are part of a template that is meant for Helm. */
+const ANY_PARAMETER = /^(?!(?:else|end)$)/
+
 /** Rows of a generator that asks an outside service: the configured samples, or else one row of unknowns. */
 function serviceRows(type: string, { spec }: Generator, run: Run): Row[] {
   const { applicationSets } = run.context.workspace.config
@@ -167,6 +185,7 @@ function serviceRows(type: string, { spec }: Generator, run: Run): Row[] {
     parameters: run.templater.isGo ? { ...given, ...sample } : flatten(sample),
     inputs: samples ? [CONFIG_FILE] : [],
     guess,
+    mayHave: [SERVICE_PARAMETERS[type] ?? ANY_PARAMETER],
   }))
 }
 

@@ -1,4 +1,5 @@
-import { type Json, type JsonObject, isObject } from '../../model/json.js'
+import { type Json, type JsonObject, isEmpty, isObject, valueAt } from '../../model/json.js'
+import { compareText } from '../../system/collections.js'
 
 /** The parameters for one Application. */
 export interface Row {
@@ -10,6 +11,8 @@ export interface Row {
     /** Even the parameters that it has are in doubt. */
     isInvented: boolean
   }
+  /** The names of the parameters that its generators may give beyond those that it has. */
+  mayHave?: RegExp[]
   /** What generators have found out about unknown values, by token. */
   learnt?: Record<string, string>
 }
@@ -20,8 +23,35 @@ export function joinRows(first: Row, second: Row, parameters: JsonObject): Row {
     parameters,
     inputs: [...first.inputs, ...second.inputs],
     guess: second.guess?.isInvented && !first.guess?.isInvented ? second.guess : (first.guess ?? second.guess),
+    mayHave: [...(first.mayHave ?? []), ...(second.mayHave ?? [])],
     learnt: { ...first.learnt, ...second.learnt },
   }
+}
+
+/** Argo CD runs no template on a row without parameters. */
+export function isBare({ parameters, guess }: Row): boolean {
+  return !guess && isEmpty(parameters)
+}
+
+/** As Argo CD's mergo joins the parameters of Go templates: `null` is a value, and only maps are merged. */
+export function overridden(base: JsonObject, override: JsonObject): JsonObject {
+  const fields = Object.entries(override).map(([key, value]): [string, Json] => {
+    const own = valueAt(base, key)
+    if (isObject(own) && isObject(value)) return [key, overridden(own, value)]
+    return [key, value]
+  })
+  return { ...base, ...Object.fromEntries(fields) }
+}
+
+/** A value with the text of each template put in. Argo CD's copy leaves out the keys that hold `null`. */
+export function filledIn(value: Json, texts: ReadonlyMap<string, string>, row: Row): Json {
+  return isBare(row) ? value : mapStrings(withoutNulls(value), (text) => texts.get(text) ?? text)
+}
+
+function withoutNulls(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withoutNulls)
+  if (!isObject(value)) return value
+  return Object.fromEntries(Object.entries(value).flatMap(([key, child]) => (child === null ? [] : [[key, withoutNulls(child)]])))
 }
 
 /** Argo CD's `normalize`. */
@@ -34,8 +64,13 @@ export function normalizeName(name: string): string {
 }
 
 /** Go's `%v`. Every number is a float there, so a million is `1e+06`. */
-export function formatScalar(value: string | number | boolean | null): string {
+export function formatValue(value: Json): string {
   if (value === null) return '<nil>'
+  if (Array.isArray(value)) return `[${value.map(formatValue).join(' ')}]`
+  if (isObject(value)) {
+    const entries = Object.entries(value).toSorted(([left], [right]) => compareText(left, right))
+    return `map[${entries.map(([key, child]) => `${key}:${formatValue(child)}`).join(' ')}]`
+  }
   if (typeof value !== 'number' || value === 0) return String(value)
   const isPlain = Math.abs(value) >= 1e-4 && Math.abs(value) < 1e6
   return isPlain ? String(value) : value.toExponential().replace(/e([-+])(\d)$/, 'e$10$2')
@@ -46,7 +81,7 @@ export function flatten(parameters: JsonObject): Record<string, string> {
   const leaves = (key: string, value: Json): [string, string][] =>
     typeof value === 'object' && value !== null
       ? Object.entries(value).flatMap(([step, child]) => leaves(`${key}.${step}`, child))
-      : [[key, formatScalar(value)]]
+      : [[key, formatValue(value)]]
   return Object.fromEntries(Object.entries(parameters).flatMap(([key, value]) => leaves(key, value)))
 }
 

@@ -92,6 +92,7 @@ export interface SetContext {
   settings: ArgoSettings
   clusters: readonly RegisteredCluster[]
   openRepository: RenderContext['openRepository']
+  isUnderTest(url: string, revision: string): boolean
 }
 
 export interface GeneratedApplication {

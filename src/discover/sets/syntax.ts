@@ -1,30 +1,26 @@
+import { scanActions } from '../../sources/go-template.js'
+
 /** Text as it stands, or the tokens of an action with its braces. Joined, the pieces give the template again. */
 export type Piece = string | string[]
 
 /** A parameter by its steps. A flat template's key is one step, dots and all. */
 export type Reference = readonly string[]
 
-// Every opener may go unclosed, so that broken input is still read in one pass.
-const TOKEN =
-  /\/\*.*?(?:\*\/|$)|"(?:\\.|[^"\\\n])*"?|`[^`]*`?|'(?:\\.|[^'\\\n])*'?|(?:\s-)?\}\}|(?:\$\w*)?(?:\.[\p{L}_][\p{L}\w]*)+|\$\w*|\d[\w.]*|\w+|./suy
 const FIELD = /^(\$\w*)?((?:\.[\p{L}_][\p{L}\w]*)+)$/u
 const COPES_WITH_ABSENCE = new Set(['if', 'with', 'range', 'default', 'coalesce', 'or', 'dig', 'hasKey', 'empty'])
 
+/** Text that is no well-formed action stays text, for Go to refuse. */
 export function scanGoTemplate(template: string): Piece[] {
-  const pieces: Piece[] = []
   let at = 0
-  for (let open = template.indexOf('{{'); open >= 0; open = template.indexOf('{{', at)) {
-    const tokens = [/^\{\{-\s/.exec(template.slice(open, open + 4))?.[0] ?? '{{']
-    pieces.push(template.slice(at, open), tokens)
-    at = open + tokens.join('').length
-    while (at < template.length && !isClosing(tokens.at(-1))) {
-      TOKEN.lastIndex = at
-      const token = TOKEN.exec(template)?.[0] ?? template.charAt(at)
-      tokens.push(token)
-      at += token.length
-    }
-  }
-  return [...pieces, template.slice(at)]
+  const upTo = (end: number) => template.slice(at, (at = end))
+  const pieces = scanActions(template).flatMap(({ start, end, tokens }): Piece[] => {
+    const text = upTo(start)
+    const opening = upTo(start + (/^\{\{-\s/.test(template.slice(start, start + 4)) ? 4 : 2))
+    const inner = tokens.flatMap((token) => [upTo(token.start), upTo(token.end)])
+    const trimsAfter = end - 4 >= at && /^\s-/.test(template.slice(end - 4, end))
+    return [text, [opening, ...inner, upTo(end - (trimsAfter ? 4 : 2)), upTo(end)].filter((token) => token !== '')]
+  })
+  return [...pieces, upTo(template.length)]
 }
 
 /** Without `goTemplate`, whatever stands between double braces is a key. */
@@ -48,6 +44,14 @@ export function fieldAt(tokens: readonly string[], index: number): { variable?: 
   const [, variable, chain] = FIELD.exec(tokens[index] ?? '') ?? []
   if (chain === undefined || /[)\w]$/.test(tokens[index - 1] ?? '')) return undefined
   return { variable, steps: chain.slice(1).split('.') }
+}
+
+/** The parameters that a Go template names. */
+export function fieldsIn(template: string): Reference[] {
+  return scanGoTemplate(template)
+    .filter((piece) => Array.isArray(piece))
+    .flatMap((tokens) => tokens.map((_, index) => fieldAt(tokens, index)))
+    .flatMap((field) => (field && (field.variable ?? '$') === '$' ? [field.steps] : []))
 }
 
 /** The parameters that a template cannot do without. */

@@ -1,3 +1,5 @@
+import { type Schema, childOf } from '../../live/schemas/schema.js'
+import { tableOf } from '../../live/schemas/table.js'
 import { type Document, type Place, type Trace, below, placeIn, subDocument, tracePlace } from '../../model/document.js'
 import {
   type Json,
@@ -16,7 +18,7 @@ import { GapError } from '../../system/gap.js'
 import { splitLines } from '../../system/text.js'
 import { parseDocuments } from '../../yaml/parse.js'
 import { positionOf } from '../../yaml/position.js'
-import { type Row, mapStrings, templatesIn } from './parameters.js'
+import { type Row, filledIn, templatesIn } from './parameters.js'
 import { type Run, errorAt } from './run.js'
 import type { Piece } from './syntax.js'
 
@@ -37,18 +39,32 @@ export function applicationMaker(generator: Place, run: Run): (row: Row) => Prom
   )
   const patch = stringAt(set.data, 'spec', 'templatePatch')
   const marked = markLines(templater.scan(patch ?? ''))
-  const templates = [...templatesIn(template.data), marked]
+  const templates = [...templatesIn(knownPartOf(template.data)), marked]
   const size = JSON.stringify(template.data).length
   return async (row) => {
     templater.spend(size)
     const texts = await templater.render(templates, row)
-    const filled = fill(template, texts)
+    const filled = fill(template, texts, row)
     if (!patch) return asApplication(filled, run)
     const place = placeIn(set, 'spec', 'templatePatch')
     const changes = readPatch(texts.get(marked) ?? '', patch, place, run.context.workspace.snapshot)
     const allowed = withValue(changes.data, ['spec', 'project'], undefined)
     return asApplication(layered(filled, { ...changes, data: allowed }), run)
   }
+}
+
+/** The API server prunes the rest before the controller sees it. It stays in the Application, for the rules to find. */
+function knownPartOf({ metadata, spec = null }: JsonObject): Json {
+  const table = tableOf('argo-cd')
+  const schema = table.schema('argoproj.io', 'Application', 'v1alpha1', table.newest)
+  return [[...METADATA_FIELDS, 'namespace'].map((field) => valueAt(metadata, field) ?? null), pruned(spec, schema?.fields?.spec)]
+}
+
+function pruned(value: Json, schema: Schema | undefined): Json {
+  if (Array.isArray(value)) return value.map((item) => pruned(item, schema?.items))
+  if (!isObject(value) || !schema?.fields || schema.keepsUnknown) return value
+  const known = Object.entries(value).filter(([key]) => childOf(schema, key))
+  return Object.fromEntries(known.map(([key, child]) => [key, pruned(child, childOf(schema, key))]))
 }
 
 /** In a generator's template, an empty field stands for the set's own. */
@@ -79,7 +95,7 @@ function depthOf(data: JsonObject, path: Path): number {
   return missing < 0 ? path.length : missing
 }
 
-function fill(template: Document, texts: Map<string, string>): Document {
+function fill(template: Document, texts: Map<string, string>, row: Row): Document {
   const filled = (text: string) => texts.get(text) ?? text
   // A key may be a template too.
   const writtenPath = (path: Path) =>
@@ -87,7 +103,7 @@ function fill(template: Document, texts: Map<string, string>): Document {
       const key = Object.keys(objectAt(template.data, ...written)).find((each) => filled(each) === step)
       return [...written, key ?? step]
     }, [])
-  return { data: objectAt(mapStrings(template.data, filled)), trace: (path) => template.trace(writtenPath(path)) }
+  return { data: objectAt(filledIn(template.data, texts, row)), trace: (path) => template.trace(writtenPath(path)) }
 }
 
 function asApplication(document: Document, { set }: Run): Document {

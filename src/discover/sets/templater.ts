@@ -6,7 +6,7 @@ import { LIMITS, mebibytes } from '../../system/limits.js'
 import type { Runtime } from '../../system/runtime.js'
 import { type MissingKey, isClusterMetadata } from './helm-dialect.js'
 import type { Job } from './helm-engine.js'
-import { type Row, formatScalar, mapStrings, templatesIn } from './parameters.js'
+import { type Row, filledIn, formatValue, isBare, templatesIn } from './parameters.js'
 import { SetError, missingKeyError } from './run.js'
 import { type Piece, fieldAt, requiredBy, scanFlatTemplate, scanGoTemplate } from './syntax.js'
 import { Unknowns } from './unknowns.js'
@@ -41,12 +41,12 @@ export class Templater {
   /** Each string and each key is a template of its own. */
   async fill(value: Json, row: Row): Promise<Json> {
     this.spend(JSON.stringify(value).length)
-    const texts = await this.render(templatesIn(value), row)
-    return mapStrings(value, (text) => texts.get(text) ?? text)
+    return filledIn(value, await this.render(templatesIn(value), row), row)
   }
 
   /** The text of each template. */
   async render(templates: string[], row: Row): Promise<Map<string, string>> {
+    if (isBare(row)) return new Map(templates.map((template) => [template, template]))
     const parameters = row.guess
       ? this.unknowns.complete(
           row,
@@ -65,7 +65,7 @@ export class Templater {
     const pieces = this.scan(template)
     if (!this.isGo && /\{\{/.test(String(pieces.at(-1))) && pieces.length > 1)
       throw new SetError('a template opens {{ and does not close it', template)
-    if (this.isGo && !pieces.every((piece) => typeof piece === 'string' || plainLookup(piece))) return undefined
+    if (this.isGo && !pieces.every((piece) => (typeof piece === 'string' ? !piece.includes('{{') : plainLookup(piece)))) return undefined
     let text = ''
     for (const piece of pieces) {
       const printed = typeof piece === 'string' ? piece : this.print(piece, parameters, missingKey, template)
@@ -85,7 +85,7 @@ export class Templater {
     if (!this.isGo) return stringAt(parameters, action[1]?.trim() ?? '') ?? action.join('')
     const steps = plainLookup(action) ?? []
     const value = valueAt(parameters, ...steps)
-    if (value !== undefined) return typeof value === 'object' ? undefined : formatScalar(value)
+    if (value !== undefined) return typeof value === 'object' ? undefined : formatValue(value)
     if (!isObject(valueAt(parameters, ...steps.slice(0, -1)))) return undefined
     if (missingKey === 'error') throw missingKeyError(`.${steps.join('.')}`, template)
     return missingKey === 'zero' && isClusterMetadata(steps) ? '' : '<no value>'
@@ -121,11 +121,11 @@ export class Templater {
 
 /** The steps of an action such as `{{ .a.b }}`. */
 function plainLookup(action: string[]): string[] | undefined {
-  const [open, , close, ...more] = action.filter((token) => token !== ' ')
+  const [open, , close, ...more] = action.filter((token) => token.trim() !== '')
   if (open !== '{{' || close !== '}}' || more.length > 0) return undefined
   const field = fieldAt(
     action,
-    action.findIndex((token, index) => index > 0 && token !== ' '),
+    action.findIndex((token, index) => index > 0 && token.trim() !== ''),
   )
   return field?.variable === undefined ? field?.steps : undefined
 }

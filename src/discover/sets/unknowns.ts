@@ -29,8 +29,9 @@ export class Unknowns {
   }
 
   /** The row's parameters, with a token for each that is wanted and absent, less what has been learnt. */
-  complete({ parameters, learnt = {} }: Row, wanted: Reference[]): JsonObject {
+  complete({ parameters, learnt = {}, mayHave = [] }: Row, wanted: Reference[]): JsonObject {
     const completed = wanted
+      .filter((steps) => mayHave.some((names) => names.test(steps.join('.'))))
       .toSorted((left, right) => right.length - left.length)
       .reduce(
         (filled, steps) =>

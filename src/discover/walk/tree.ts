@@ -35,6 +35,8 @@ export interface Root extends Deployable {
   isLeftOut?: boolean
   /** It comes from `applications`, so a definition of the same name in this repository is the original. */
   isOutside?: boolean
+  /** A leftover that can say nothing of any cluster, and so is not rendered. */
+  isIdle?: boolean
 }
 
 /** What rendering or expanding a deployable gave. */

@@ -11,7 +11,7 @@ import { uniqueBy } from '../../system/collections.js'
 import type { Gap } from '../../system/gap.js'
 import { CONTROL_PLANE_NAMESPACE, isApplicationSet, isDefinition, isMiscased, readApplication } from '../application.js'
 import type { Checkouts } from '../checkouts/open.js'
-import { type ControlPlane, addressOf } from '../instances/control-plane.js'
+import { type Home, addressOf } from '../instances/control-plane.js'
 import type { Standalone } from '../search/standalone.js'
 import { namelessAmong, withInstalledCharts } from './annotate.js'
 import { APPS_CHART, definitionsInValues } from './from-values.js'
@@ -38,9 +38,8 @@ export async function visit(surroundings: Surroundings): Promise<Outcome> {
   return { ...outcome, sources, notices: [...outcome.notices, ...notices], askedForApis: surroundings.askedForApis }
 }
 
-interface Surroundings extends Pick<Outcome, 'askedForApis'> {
+interface Surroundings extends Home, Pick<Outcome, 'askedForApis'> {
   deployable: Deployable
-  controlPlane: ControlPlane
   workspace: Workspace
   checkouts: Checkouts
   render: Render
@@ -74,6 +73,7 @@ async function renderApplication(application: Application, surroundings: Surroun
   const opener = surroundings.checkouts.openerFor(manifest.data)
   const context = contextIn(surroundings, {
     application: {
+      id: `${surroundings.scope}/${application.namespace}/${name}`,
       name: name || 'unnamed',
       qualifiedName: surroundings.controlPlane.qualifiedNameOf(application),
       project,
@@ -163,6 +163,7 @@ async function expandSet(
     settings: controlPlane.instance.settings,
     clusters: controlPlane.instance.clusters,
     openRepository: opener.open,
+    isUnderTest: (url, revision) => checkouts.isUnderTest(url, revision),
   })
   const children = applications.map(({ manifest, inputs, guess }): Deployable => ({
     subject: { manifest, namespace: set.namespace || landsIn },

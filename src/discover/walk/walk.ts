@@ -7,7 +7,7 @@ import type { Gap } from '../../system/gap.js'
 import { LIMITS } from '../../system/limits.js'
 import { isApplicationSet } from '../application.js'
 import type { Checkouts } from '../checkouts/open.js'
-import type { ControlPlane } from '../instances/control-plane.js'
+import type { ControlPlane, Home } from '../instances/control-plane.js'
 import { type Deployable, type Member, type Outcome, type Root, type Tree, identityOf, isStandalone } from './tree.js'
 import { type Render, visit } from './visit.js'
 
@@ -144,13 +144,15 @@ export class Visitor {
     private readonly render: Render,
   ) {}
 
-  async visit(root: Root, deployable: Deployable, controlPlane: ControlPlane): Promise<Outcome> {
-    const key = `${root.key} ${contentOf(deployable)}`
+  async visit(root: Root, deployable: Deployable, { scope, controlPlane }: Home): Promise<Outcome> {
+    // Only `--rendered` knows an Application by its id.
+    const key = `${root.key} ${this.workspace.rendered?.length ? scope : ''} ${contentOf(deployable)}`
     const earlier = this.visits.get(key)
     if (earlier && this.stillHolds(earlier, deployable, controlPlane)) return earlier.outcome
     this.started++
     const outcome = await visit({
       deployable,
+      scope,
       controlPlane,
       workspace: this.workspace,
       checkouts: this.checkouts,
