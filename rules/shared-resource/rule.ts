@@ -98,10 +98,10 @@ function mayFight(target: Target, other: Target): boolean {
 function fightsAmong(owners: Resource[]): Fight[] {
   const doubtsOf = ({ target }: Resource) => target.deployed.allowed.length
   const surestFirst = owners.toSorted((left, right) => doubtsOf(left) - doubtsOf(right))
-  const peerGroups = groupBy(surestFirst, ({ target }) => target.family)
+  const peerGroups = groupBy(surestFirst, ({ target }) => target.peerGroup)
   return owners.flatMap((resource) => {
     // Only the first owner looks at every other copy, which keeps this linear.
-    const peers = peerGroups.get(resource.target.family) ?? surestFirst
+    const peers = peerGroups.get(resource.target.peerGroup) ?? surestFirst
     const circle = peers.length > 1 ? peers : surestFirst
     const others = resource === circle[0] ? circle.slice(1) : circle.slice(0, 1)
     const rivals = others.filter(({ target }) => mayFight(resource.target, target))

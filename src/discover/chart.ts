@@ -89,7 +89,7 @@ export async function discoverChart(workspace: Workspace): Promise<Discovery> {
     destination: 'in-cluster',
     kubernetes,
     deployed: new Fact([true], { kind: 'configuration' }),
-    family: directory,
+    peerGroup: directory,
     origin: { kind: 'standalone', from: directory, inputs: [] },
     place,
     sources: await renderSources(context, [place]),

@@ -107,7 +107,7 @@ function targetByItself(id: string, controlPlane: ControlPlane) {
     destination: IN_CLUSTER.name,
     kubernetes: controlPlane.kubernetesOf(IN_CLUSTER.name),
     deployed: new Fact([true], { kind: 'repository' }),
-    family: id,
+    peerGroup: id,
   }
 }
 

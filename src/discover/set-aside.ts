@@ -6,15 +6,16 @@ import type { Manifest } from '../model/manifest.js'
 import type { RenderFailure, RenderedSource } from '../model/source.js'
 import { type Target, deploysOwnFiles, gapsOf } from '../model/target.js'
 import type { Workspace } from '../repository/workspace.js'
-import { groupBy, unique } from '../system/collections.js'
+import { groupBy } from '../system/collections.js'
 import { type Gap, GapError } from '../system/gap.js'
+import { isDefinition } from './application.js'
 import { isPlaceholder } from './checkouts/identity.js'
 import { shapesDiscovery } from './instances/evidence.js'
 import { setAsideFolder } from './search/environments.js'
 import { isOutside } from './search/outside.js'
 import type { Scan } from './search/scan.js'
 import type { Standalone } from './search/standalone.js'
-import { type Member, type Root, isStandalone, isWithin } from './walk/tree.js'
+import { type Member, type Root, isAwaitedBy, isStandalone, isWithin } from './walk/tree.js'
 
 export const SCAFFOLD: Gap = {
   code: 'scaffold',
@@ -65,6 +66,8 @@ export async function setAside(
     if (pinsOf.get(subject.path)?.some((pin) => rendersTheSame(pin.target, target))) return undefined
     if (member.children.length > 0) return withoutObjectsOf(descendants, target)
     if (isOutside(subject.path, workspace)) return undefined
+    // What lies beside a chart or kustomization is covered by that one's line.
+    if (subject.isLoose && scan.layout.packages.has(subject.path) && isUnwanted(member.root)) return undefined
     if (member.root.isIdle) return idle(target, subject, workspace)
     if (await isScaffold(target, workspace)) return notLinted(target, SCAFFOLD)
     return isUnwanted(member.root) && !mayBeApplied(target, subject, scan) ? notLinted(target, LEFTOVER) : target
@@ -103,16 +106,22 @@ export function unwantedTest(members: ReadonlyMap<Target, Member>, { layout }: S
   const applies = hasApplications(members, workspace)
   const blocks = [...members.keys()].flatMap(({ application }) => application?.sources ?? [])
   const published = new Set(blocks.map((source) => stringAt(valueOf(source), 'chart')))
-  const awaited = unique([...members.values()].flatMap(({ pinned = [] }) => pinned.map(({ path }) => path)))
+  const awaited = [...members.values()].flatMap(({ pinned = [] }) => pinned)
   const reachingNamed = layout.foldersReaching(workspace.paths)
   return ({ subject, standing }: Root): boolean => {
     // The values of a chart that is installed by hand are settings.
     if (!applies || !isStandalone(subject) || standing === 'configured' || subject.charts) return false
-    const { path, isLoose, file } = subject
+    const { path, isLoose } = subject
     const chart = isLoose ? undefined : layout.packages.get(path)?.name
-    const isAsked = isNamed(path, workspace) || (isLoose ? workspace.paths.some((named) => [named, posix.dirname(named)].includes(path)) : reachingNamed.has(path))
-    const isAwaited = awaited.some((folder) => (folder === '.' ? path === folder : isWithin(file, folder)))
-    return !isAsked && !isAwaited && !(chart !== undefined && (published.has(chart) || valueFiles.length + set.length > 0))
+    const isAsked =
+      isNamed(path, workspace) ||
+      (isLoose
+        ? workspace.paths.some((named) => [named, posix.dirname(named)].includes(path))
+        : reachingNamed.has(path))
+    const isAwaited = awaited.some((pin) => isAwaitedBy(pin, subject))
+    return (
+      !isAsked && !isAwaited && !(chart !== undefined && (published.has(chart) || valueFiles.length + set.length > 0))
+    )
   }
 }
 
@@ -153,7 +162,7 @@ function rendersTheSame(application: Target, standalone: Target): boolean {
   return gapsOf(application).length === 0 && isDeepStrictEqual(deployed, own)
 }
 
-/** A root that is applied by hand often takes in the folders that its Applications then deploy. */
+/** A root that takes in the folders which its Applications deploy is applied once, by hand, and never compared. */
 function withoutObjectsOf(descendants: readonly Target[], root: Target): Target {
   const inputs = new Set(root.sources.flatMap((source) => source.inputs))
   const overlapping = descendants
@@ -166,7 +175,7 @@ function withoutObjectsOf(descendants: readonly Target[], root: Target): Target 
   const reasons = new Set(overlapping.flatMap(({ gaps }) => gaps.map(({ reason }) => reason)))
   const sources = root.sources.map((source) => ({
     ...source,
-    manifests: source.manifests.filter((manifest) => !objects.has(keyOf(manifest))),
+    manifests: source.manifests.filter((manifest) => !objects.has(keyOf(manifest)) && !isDefinition(manifest)),
     failures: source.failures.filter(({ message }) => !faults.has(message)),
     gaps: source.gaps.filter(({ reason }) => !reasons.has(reason)),
   }))

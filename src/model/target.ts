@@ -15,7 +15,6 @@ export interface Instance {
   applicationSets: Manifest[]
   /** Those that the repository, the configuration or a cluster list shows. */
   clusters: RegisteredCluster[]
-  clusterSecrets?: Manifest[]
 }
 
 /** A cluster as Argo CD has it registered. */
@@ -44,7 +43,7 @@ export interface Target {
   /** Whether Argo CD deploys it as it is rendered here. */
   deployed: Fact<boolean>
   /** Targets with one value here certainly share their instance. For others it is a guess. */
-  family: string
+  peerGroup: string
   /** Files that no Application deploys are taken to share a cluster if they have one value here. */
   companions?: string
   origin: {
@@ -76,7 +75,7 @@ export type Status = 'checked' | 'partly-checked' | 'not-checked'
 
 /** Whether two targets of one `Cluster` do share their Argo CD and destination. `what` is what `other` deploys there. */
 export function sharesCluster(target: Target, other: Target, what?: string): Fact<boolean> {
-  if (target.family === other.family) return new Fact([true], { kind: 'repository', place: other.place })
+  if (target.peerGroup === other.peerGroup) return new Fact([true], { kind: 'repository', place: other.place })
   const assumption = `${target.name} shares a cluster with ${other.name}${what ? `, which deploys ${what}` : ''}`
   return new Fact([true, false], { kind: 'guess' }, assumption)
 }

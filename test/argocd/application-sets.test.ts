@@ -10,7 +10,7 @@ const SETS = Number(process.env.SETS ?? 40)
 
 async function factsOf(lab) {
   const { stdout } = await lab.argocd('cluster', 'list', '-o', 'json')
-  const [argoCdVersion] = /\d+\.\d+\.\d+/.exec((await lab.argocd('version', '--client', '--short')).stdout)
+  const argoCdVersion = await lab.release()
   return { config: { assume: { argoCdVersion } }, clusterList: { name: 'clusters.json', bytes: Buffer.from(stdout) } }
 }
 
@@ -34,7 +34,15 @@ test("Argo CD's own lists give the controller's Applications", async ({ lab }) =
   const { url } = lab.serve(files)
   const { spec } = application('shop', { destination: { namespace: '{{ .nameNormalized }}' } })
   const set = applicationSet(
-    [{ clusters: { values: { kind: 'any' } } }, { clusters: { selector: { matchLabels: { env: 'prod' } }, values: { kind: '{{ .metadata.annotations.region }}' } } }],
+    [
+      { clusters: { values: { kind: 'any' } } },
+      {
+        clusters: {
+          selector: { matchLabels: { env: 'prod' } },
+          values: { kind: '{{ .metadata.annotations.region }}' },
+        },
+      },
+    ],
     '{{ .values.kind }}-{{ .nameNormalized }}',
     { goTemplate: true },
     { ...spec, syncPolicy: undefined, unknown: '{{ fail "pruned" }}' },
@@ -48,5 +56,7 @@ test("Argo CD's own lists give the controller's Applications", async ({ lab }) =
   const { stdout } = await lab.argocd('app', 'list', '-o', 'json')
   write(folder, { 'listed.json': stdout.replaceAll(url, ORIGIN) })
   const report = await lintFiles(files, { applicationFiles: [`${folder}/listed.json`] })
-  expect(report.applications.map(({ name, status }) => `${name} ${status}`)).toEqual(names.map((name) => `${name} checked`))
+  expect(report.applications.map(({ name, status }) => `${name} ${status}`)).toEqual(
+    names.map((name) => `${name} checked`),
+  )
 })

@@ -154,11 +154,18 @@ describe('clusters', () => {
 
 describe('matrix and merge', () => {
   test('the second generator is templated with each row of the first', async () => {
-    const second = git({ directories: [{ path: '{{.env}}/*' }], values: { id: '{{.env}}-{{.path.basename}}' } })
-    const set = applicationSet(matrix(list({ env: 'dev' }, { env: 'prod' }), second), '{{.values.id}}', {
-      ...GO,
-      goTemplateOptions: ['missingkey=error'],
+    const second = git({
+      directories: [{ path: '{{.env}}/*' }],
+      values: { outer: '{{.env}}', own: '{{.path.basename}}' },
     })
+    const set = applicationSet(
+      matrix(list({ env: 'dev' }, { env: 'prod' }), second),
+      '{{.values.outer}}-{{.values.own}}',
+      {
+        ...GO,
+        goTemplateOptions: ['missingkey=error'],
+      },
+    )
     expect(await outcome(set, touch('dev/a/x', 'dev/b/x', 'prod/a/x'))).toEqual(['dev-a', 'dev-b', 'prod-a'])
   })
 

@@ -5,6 +5,7 @@ import type { Workspace } from '../../repository/workspace.js'
 import type { Checkout, RenderContext } from '../../sources/context.js'
 import { memoized, once } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
+import type { Pinned } from '../walk/tree.js'
 import { type Identity, claimsIn, isPlaceholder, repositoriesIn, repositoryKey } from './identity.js'
 
 /** Opens repositories for one Application or ApplicationSet. */
@@ -12,8 +13,7 @@ export interface Opener {
   open: RenderContext['openRepository']
   /** Why a file that is missing here may yet exist for Argo CD. Known once `open` has answered. */
   doubt?: string
-  /** The folders of this repository that were asked for at another revision, whether or not it could be had. */
-  pinned: { path: string; revision: string }[]
+  pinned: Pinned[]
 }
 
 const USUAL_DEFAULT_BRANCHES = ['main', 'master']

@@ -61,7 +61,7 @@ export function arrange(trees: readonly Tree[], scan: Scan, workspace: Workspace
       subtrees.map((subtree) => ({
         ...subtree,
         controlPlane: controlPlaneFor(subtree.scope, subtree),
-        family: peerGroupOf(subtree),
+        peerGroup: peerGroupOf(subtree),
         companions: companions.get(subtree),
       })),
     ),

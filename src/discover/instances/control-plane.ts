@@ -53,7 +53,6 @@ export class ControlPlane {
       projects: lastOfEach(evidence.projects),
       applicationSets: [],
       clusters,
-      clusterSecrets: evidence.clusterSecrets,
     }
     this.nameOf = destinationNames(workspace.config, clusters)
     const toolSettings = [...settings.config].filter(([key]) => TOOL_SETTING.test(key))

@@ -5,11 +5,11 @@ import { type Target, deploysOwnFiles } from '../../model/target.js'
 import { groupBy } from '../../system/collections.js'
 import type { Gap } from '../../system/gap.js'
 import { isApplicationSet, readApplication } from '../application.js'
-import { type Member, isStandalone } from '../walk/tree.js'
+import { type Member, type Pinned, isAwaitedBy, isStandalone } from '../walk/tree.js'
 import type { ControlPlane } from './control-plane.js'
 import type { Subtree } from './scopes.js'
 
-type PlacedSubtree = Subtree & { controlPlane: ControlPlane; family: string; companions?: string }
+type PlacedSubtree = Subtree & { controlPlane: ControlPlane; peerGroup: string; companions?: string }
 
 /** How Helm says that a template was sound, but met values that it cannot work with. */
 const LACKS_VALUES =
@@ -29,7 +29,8 @@ export function targetsOf(subtrees: readonly PlacedSubtree[]): Map<Target, Membe
     }
   }
   const hasDeployedFiles = deploysOwnFiles(placed.map(({ member }) => member))
-  const listed = placed.flatMap(({ member, subtree: { controlPlane, family, companions } }) => {
+  const pins = placed.flatMap(({ member }) => member.pinned ?? [])
+  const listed = placed.flatMap(({ member, subtree: { controlPlane, peerGroup, companions } }) => {
     const { subject, guess } = member.deployable
     if (!isStandalone(subject) && isApplicationSet(subject.manifest))
       controlPlane.instance.applicationSets.push(subject.manifest)
@@ -43,8 +44,8 @@ export function targetsOf(subtrees: readonly PlacedSubtree[]): Map<Target, Membe
       instance: controlPlane.instance,
       destination,
       kubernetes: controlPlane.kubernetesOf(destination),
-      deployed: deployment(member, hasDeployedFiles),
-      family: doubles.has(member) ? id : family,
+      deployed: deployment(member, hasDeployedFiles, pins),
+      peerGroup: doubles.has(member) ? id : peerGroup,
       companions: isStandalone(subject) ? companions : undefined,
       origin: { ...member.deployable.origin, parent: parent && ids.get(parent) },
       guess,
@@ -59,12 +60,15 @@ export function targetsOf(subtrees: readonly PlacedSubtree[]): Map<Target, Membe
   return new Map(listed)
 }
 
-function deployment({ deployable: { subject, guess }, root }: Member, hasDeployedFiles: boolean): Fact<boolean> {
+function deployment({ deployable, root }: Member, hasDeployedFiles: boolean, pins: Pinned[]): Fact<boolean> {
+  const { subject, guess } = deployable
+  const pin = isStandalone(subject) ? pins.find((each) => isAwaitedBy(each, subject)) : undefined
   const doubt = [
     guess,
     root.isLeftOut && `${root.file} is in use, although the kustomization around it does not list it`,
+    pin && `these files get deployed, which takes a new targetRevision in place of ${pin.revision}`,
     isStandalone(subject) &&
-      hasDeployedFiles &&
+      (hasDeployedFiles || pins.length > 0) &&
       'these files are deployed, although no Application in this repository does so',
   ].find((reason) => typeof reason === 'string')
   return doubt ? new Fact([true, false], { kind: 'guess' }, doubt) : new Fact([true], { kind: 'repository' })

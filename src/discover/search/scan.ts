@@ -56,6 +56,8 @@ const INSTANCE_OBJECT =
 const INSTALLATION = /\bargo-cd\b/
 const EXTENSION =
   /CustomResourceDefinition|\bkind: *(?:Subscription|HelmRelease|HelmChart)\b|^(?:helmCharts|dependencies):|^ *- *["']?(?:https?:|git@|github\.com)|stakater\/reloader/m
+/** Quicker than the next, and rules out most files. */
+const VALUES_WORD = /reloadStrategy|resource\.|kustomize\.|configs:|argo-cd:|argocd-apps:|applications(?:ets)?:/
 const VALUES =
   /reloadStrategy|^ +["']?(?:resource\.(?:customizations|compareoptions|exclusions)|kustomize\.buildOptions)|^(?:configs|argo-cd|argocd-apps|applications|applicationsets):/m
 const REPOSITORY_URL = /repoURL["']?:\s*(?:&\S+\s+)?["']?([^\s"',}]+)/gi
@@ -159,7 +161,7 @@ function readHints(text: string) {
     installs: hasInstanceObject || INSTALLATION.test(text),
     extends: EXTENSION.test(text),
     hasGenerator: /^secretGenerator:/m.test(text),
-    hasValues: VALUES.test(text),
+    hasValues: VALUES_WORD.test(text) && VALUES.test(text),
     repositoryUrls: unique([...text.matchAll(REPOSITORY_URL)].map(([, url = '']) => url)),
   }
 }

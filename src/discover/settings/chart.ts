@@ -3,6 +3,7 @@ import validRange from 'semver/ranges/valid.js'
 import { below, placeIn } from '../../model/document.js'
 import { type JsonObject, type Path, mergePatch, stringAt, valueAt } from '../../model/json.js'
 import type { ChartUse } from '../../model/source.js'
+import { oncePer } from '../../system/collections.js'
 import { type Entries, type Layer, entriesAt, processOf } from './layer.js'
 import { type Pin, pinOfChart, pinOfTag } from './releases.js'
 
@@ -11,7 +12,7 @@ export function isArgoCdChart({ name }: ChartUse): boolean {
 }
 
 /** What the values of the argo-cd chart would render to. The chart itself is not needed. */
-export function chartLayer(chart: ChartUse): Layer {
+export const chartLayer = oncePer((chart: ChartUse): Layer => {
   const values = chart.values.reduce<JsonObject>((merged, { data }) => mergePatch(merged, data), {})
   const entries = (...path: Path): Entries =>
     valueAt(values, ...path, 'create') === false
@@ -37,7 +38,7 @@ export function chartLayer(chart: ChartUse): Layer {
     presets: createsConfig ? { 'application.instanceLabelKey': 'argocd.argoproj.io/instance' } : {},
     pin: pinOf(chart, values),
   }
-}
+})
 
 function pinOf(chart: ChartUse, values: JsonObject): Pin | undefined {
   const tag =

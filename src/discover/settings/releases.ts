@@ -4,6 +4,7 @@ import type { Place } from '../../model/document.js'
 import { Fact } from '../../model/fact.js'
 import { stringAt } from '../../model/json.js'
 import { ASSUMED_KUBERNETES, ASSUMED_RELEASE, isAtLeast, releaseIn } from '../../model/version.js'
+import { memoized } from '../../system/collections.js'
 
 /** The releases of Argo CD that one line of the repository allows, the likeliest first. */
 export interface Pin {
@@ -79,14 +80,19 @@ export function pinOfChannel(channel: string, place: Place): Pin | undefined {
 
 /** Helm takes the newest chart of a range, but what is installed may lag. The newest line has no known end. */
 export function pinOfChart(version: string, place: Place): Pin | undefined {
-  const range = validRange(version)
-  if (range === null) return undefined
-  const releases = LINES.filter(({ chart }, index) => {
-    const next = LINES[index + 1]
-    return intersects(range, `>=${chart}${next ? ` <${next.chart}` : ''}`)
-  }).map(({ release }) => release)
+  const releases = memoized(linesByRange, version, () => linesIn(version))
   if (releases.length === 0 || releases.at(-1) === ASSUMED_RELEASE) return undefined
   return { releases: releases.slice(-SUPPORTED_LINES).reverse(), place }
+}
+
+const linesByRange = new Map<string, string[]>()
+
+function linesIn(version: string): string[] {
+  const range = validRange(version)
+  return LINES.filter(({ chart }, index) => {
+    const next = LINES[index + 1]
+    return range !== null && intersects(range, `>=${chart}${next ? ` <${next.chart}` : ''}`)
+  }).map(({ release }) => release)
 }
 
 export function argoCdRelease(configured: string | undefined, pin: Pin | undefined): Fact<string> {

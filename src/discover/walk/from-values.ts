@@ -4,6 +4,7 @@ import {
   type JsonObject,
   type Path,
   isObject,
+  listAt,
   mergePatch,
   objectAt,
   stringAt,
@@ -11,16 +12,12 @@ import {
 } from '../../model/json.js'
 import { type Manifest, seal, toManifest } from '../../model/manifest.js'
 import type { ChartUse } from '../../model/source.js'
+import { oncePer } from '../../system/collections.js'
 import { parseObject } from '../../yaml/parse.js'
 
 /** The one chart whose templates are known: https://github.com/argoproj/argo-helm/tree/main/charts/argocd-apps */
 export const APPS_CHART = 'argocd-apps'
 
-const COLLECTIONS = [
-  { key: 'applications', kind: 'Application', signs: ['source', 'sources', 'sourceHydrator'] },
-  { key: 'applicationsets', kind: 'ApplicationSet', signs: ['generators'] },
-  { key: 'applicationSets', kind: 'ApplicationSet', signs: ['generators'] },
-]
 const SPEC_KEYS = [
   ...['project', 'source', 'sources', 'sourceHydrator', 'destination', 'syncPolicy', 'ignoreDifferences'],
   ...['generators', 'template', 'templatePatch', 'goTemplate', 'goTemplateOptions'],
@@ -32,44 +29,87 @@ const METADATA_KEYS = {
   annotations: 'annotations',
 }
 
-/** Where look-alike charts keep what all their Applications share. */
-const DEFAULTS: Path[] = [['default', 'app'], ['default'], ['defaults']]
+const SOURCE_KEYS = [
+  'repoURL',
+  'path',
+  'chart',
+  'targetRevision',
+  'ref',
+  'name',
+  'helm',
+  'kustomize',
+  'directory',
+  'plugin',
+]
+const DEEPEST = 3
 
-/** The Applications and ApplicationSets that a chart which cannot be had would make of its values. */
-export function definitionsInValues(chart: ChartUse): Manifest[] {
+/** A map among a chart's values that has fields of an Application's spec. */
+interface Entry {
+  path: Path
+  fields: JsonObject
+}
+
+/**
+ * The Applications and ApplicationSets that a chart which cannot be had would make of its values. They are known by
+ * their shape: each entry that says what to deploy is one, and those that only say how are defaults for all.
+ */
+export const definitionsInValues = oncePer((chart: ChartUse): Manifest[] => {
+  if (chart.values.every(({ data }) => entriesBelow(data, []).length === 0)) return []
   const values = chart.values.reduce<JsonObject>((merged, { data }) => mergePatch(merged, data), {})
-  const defaults = chart.name === APPS_CHART ? undefined : DEFAULTS.find((path) => isObject(valueAt(values, ...path)))
-  return COLLECTIONS.flatMap(({ key, kind, signs }) =>
-    entriesOf(values[key]).flatMap(([step, own]) => {
-      if (!isObject(own) || !signs.some((sign) => sign in own)) return []
-      const entry = mergePatch(defaults ? objectAt(values, ...defaults) : {}, own)
-      if (entry.enabled === false) return []
-      const name = typeof step === 'string' ? step : (stringAt(own, 'name') ?? '')
-      const places = [...(defaults ? [defaults] : []), [key, step]].flatMap((path) =>
-        chart.values.map((layer) => placeIn(layer, ...path)),
-      )
-      return [toManifest(seal(definitionOf(kind, name, entry)), tracerOver(places, chart.place))]
-    }),
-  )
+  const entries = entriesBelow(values, [])
+  const defaults = chart.name === APPS_CHART ? [] : entries.filter(({ fields }) => !kindOf(fields))
+  return entries.flatMap((entry) => {
+    const layers = [...defaults.filter(({ path }) => path[0] !== entry.path[0]), entry]
+    const fields = layers.reduce<JsonObject>((merged, layer) => mergePatch(merged, layer.fields), {})
+    const kind = kindOf(entry.fields)
+    const isWhole = kind === 'ApplicationSet' ? 'template' in fields : 'destination' in fields
+    if (!kind || !isWhole || fields.enabled === false) return []
+    const step = entry.path.at(-1)
+    const name = typeof step === 'string' ? step : (stringAt(entry.fields, 'name') ?? '')
+    const places = layers.flatMap(({ path }) => chart.values.map((layer) => placeIn(layer, ...path)))
+    return [toManifest(seal(definitionOf(kind, name, fields)), tracerOver(places, chart.place))]
+  })
+})
+
+function entriesBelow(value: Json, path: Path): Entry[] {
+  const hasSpecFields =
+    isObject(value) &&
+    ['source', 'sources', 'sourceHydrator', 'destination', 'generators'].some((key) => typeof value[key] === 'object')
+  if (hasSpecFields && path.length > 0) return [{ path, fields: value }]
+  if (path.length === DEEPEST) return []
+  const children: [string | number, Json][] = Array.isArray(value)
+    ? [...value.entries()]
+    : Object.entries(objectAt(value))
+  return children.flatMap(([step, child]) => entriesBelow(child, [...path, step]))
 }
 
-/** Before its version 2, argocd-apps took lists. */
-function entriesOf(collection: Json | undefined): [string | number, Json][] {
-  return Array.isArray(collection) ? [...collection.entries()] : Object.entries(objectAt(collection))
+function kindOf(fields: JsonObject): string | undefined {
+  if (Array.isArray(fields.generators)) return 'ApplicationSet'
+  const sources = [fields.source, valueAt(fields, 'sourceHydrator', 'drySource'), ...listAt(fields, 'sources')]
+  return sources.some((source) => stringAt(source, 'path') ?? stringAt(source, 'chart')) ? 'Application' : undefined
 }
 
-function definitionOf(kind: string, name: string, entry: JsonObject): JsonObject {
+function definitionOf(kind: string, name: string, fields: JsonObject): JsonObject {
   const renamed = (pairs: [string, string][]): JsonObject =>
-    Object.fromEntries(pairs.flatMap(([from, to]) => (entry[from] === undefined ? [] : [[to, entry[from]]])))
+    Object.fromEntries(pairs.flatMap(([from, to]) => (fields[from] === undefined ? [] : [[to, fields[from]]])))
   const spec = renamed(SPEC_KEYS.map((key) => [key, key]))
-  // Look-alike charts paste further source fields in from a block of text.
-  const extra = stringAt(spec, 'source', 'extraSourceFields')
   return {
     apiVersion: 'argoproj.io/v1alpha1',
     kind,
     metadata: { name, ...renamed(Object.entries(METADATA_KEYS)) },
-    spec: extra ? mergePatch(spec, { source: { ...parseObject(extra).data, extraSourceFields: null } }) : spec,
+    spec: isObject(spec.source) ? { ...spec, source: withTextPasted(spec.source) } : spec,
   }
+}
+
+/** Text under a key that a source does not have is YAML for the template to paste in. */
+function withTextPasted(source: JsonObject): JsonObject {
+  return Object.entries(source).reduce(
+    (pasted, [key, text]) =>
+      typeof text === 'string' && !SOURCE_KEYS.includes(key)
+        ? mergePatch(pasted, { ...parseObject(text).data, [key]: null })
+        : pasted,
+    source,
+  )
 }
 
 /** `places` hold the entry, lowest precedence first. */

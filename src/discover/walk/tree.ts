@@ -39,6 +39,12 @@ export interface Root extends Deployable {
   isIdle?: boolean
 }
 
+/** A folder of this repository that is deployed from another revision, whether or not that could be had. */
+export interface Pinned {
+  path: string
+  revision: string
+}
+
 /** What rendering or expanding a deployable gave. */
 export interface Outcome {
   application?: Application
@@ -48,8 +54,7 @@ export interface Outcome {
   children: Deployable[]
   /** Why a file that is missing here may yet exist for Argo CD. */
   doubt?: string
-  /** The folders of this repository that it deploys from another revision. */
-  pinned?: { path: string; revision: string }[]
+  pinned?: Pinned[]
   /** The render depends on which APIs the cluster serves. */
   askedForApis?: boolean
 }
@@ -173,6 +178,11 @@ export function outermost(trees: readonly Tree[]): Tree[] {
 
 export function isWithin(path: string, folder: string): boolean {
   return folder === '.' || path === folder || path.startsWith(`${folder}/`)
+}
+
+/** Whether these are the files that a pinned source will deploy next. */
+export function isAwaitedBy({ path }: Pinned, standalone: Standalone): boolean {
+  return path === '.' ? standalone.path === path : isWithin(standalone.path, path)
 }
 
 /**

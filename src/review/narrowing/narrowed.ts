@@ -173,11 +173,11 @@ const instanceKey = oncePer(({ id, settings, projects, clusters }: Target['insta
 )
 
 /** What discovery has found out about where a target stands. */
-function standingOf({ instance, destination, family, companions, guess, deployed, kubernetes }: Target): string {
+function standingOf({ instance, destination, peerGroup, companions, guess, deployed, kubernetes }: Target): string {
   return JSON.stringify([
     instanceKey(instance),
     destination,
-    family,
+    peerGroup,
     companions,
     guess,
     deployed.allowed,
