@@ -1,15 +1,39 @@
-import { type IgnoreRule, Judge, type Path, type Problem, type Resource, type Write, comparedState, fieldName, groupBy, ignoreRulesFor, listAt, nameOf, noOutcomes, pathsRemovedBy, stablePointer, toPointer } from '../../src/api.js'
+import {
+  type IgnoreRule,
+  Judge,
+  type Path,
+  type Problem,
+  type Resource,
+  type Write,
+  below,
+  comparedState,
+  fieldName,
+  groupBy,
+  ignoreRulesFor,
+  listAt,
+  nameOf,
+  noOutcomes,
+  pathsRemovedBy,
+  stablePointer,
+  toPointer,
+} from '../../src/api.js'
 
 /**
  * A rule that takes every item out of a list can itself cause a difference: server-side apply then finds nothing
  * of Argo CD's in the struct around it, and drops that struct.
  */
 export async function emptiedLists(resources: readonly Resource[], judge: Judge, rule: string): Promise<Problem[]> {
-  const merged = resources.filter(({ role, strategies }) => role === 'compared' && strategies.join() === 'server-side-apply')
+  const merged = resources.filter(
+    ({ role, strategies }) => role === 'compared' && strategies.join() === 'server-side-apply',
+  )
   const probes = await Promise.all(
     merged.flatMap((resource) =>
       ignoreRulesFor(resource).map(async (by) =>
-        (await listsEmptiedBy(by, resource, judge)).map((path) => ({ rule, resource, write: probe(resource, path, by) })),
+        (await listsEmptiedBy(by, resource, judge)).map((path) => ({
+          rule,
+          resource,
+          write: probe(resource, path, by),
+        })),
       ),
     ),
   )
@@ -28,8 +52,12 @@ export async function emptiedLists(resources: readonly Resource[], judge: Judge,
 async function listsEmptiedBy(rule: IgnoreRule, resource: Resource, { jq }: Judge): Promise<Path[]> {
   // Only an expression that ends in a list's items, or in a choice among them, can take items out.
   const expressions = rule.jqPathExpressions.filter((expression) => /[\])]\??\s*$/.test(expression))
-  const byJq = await Promise.all(expressions.map((expression) => jq.pathsIn(comparedState(resource), expression).catch(noOutcomes)))
-  const items = [...pathsRemovedBy(rule.jsonPointers, resource.data), ...byJq.flat()].filter((path) => typeof path.at(-1) === 'number')
+  const byJq = await Promise.all(
+    expressions.map((expression) => jq.pathsIn(comparedState(resource), expression).catch(noOutcomes)),
+  )
+  const items = [...pathsRemovedBy(rule.jsonPointers, resource.data), ...byJq.flat()].filter(
+    (path) => typeof path.at(-1) === 'number',
+  )
   return [...groupBy(items, (path) => toPointer(path.slice(0, -1))).values()]
     .map(([first, ...others]) => ({ list: first.slice(0, -1), count: others.length + 1 }))
     .flatMap(({ list, count }) => (count >= listAt(resource.data, ...list).length ? [list] : []))
@@ -42,6 +70,13 @@ function probe(resource: Resource, path: Path, by: IgnoreRule): Write {
     message: `this ignores every item of ${fieldName(path)} in ${nameOf(resource)}, and under server-side apply the empty list is itself a difference`,
     cause: by.place,
     key: `emptied ${stablePointer(resource.data, path)}`,
-    remedies: [{ kind: 'source', description: `ignore ${toPointer(path)} as a whole, or only the fields that change in its items` }],
+    remedies: [
+      {
+        kind: 'source',
+        description: `ignore ${toPointer(path)} as a whole`,
+        steps: [{ action: 'append', place: below(by.place, 'jsonPointers'), value: toPointer(path) }],
+      },
+      { kind: 'source', description: 'ignore only the fields that change in its items' },
+    ],
   }
 }

@@ -57,6 +57,8 @@ export function behaviourOf(release: string) {
     keepsOwnFieldsOfDryRun: isAtLeast(release, 3, 0),
     /** Before, ignored fields were taken out of the object that is sent. */
     sendsIgnoredFields: isAtLeast(release, 3, 2),
+    /** Before, its merge kept a list in which it had removed every item. */
+    dropsEmptiedLists: isAtLeast(release, 3, 2),
     /** Before, a map that it owns only in part was taken from the live object whole. */
     keepsPartlyOwnedMaps: isAtLeast(release, 3, 4, 6),
     /** Before, an instance label hid another's tracking annotation: https://github.com/argoproj/argo-cd/issues/17965 */
@@ -126,7 +128,14 @@ function withLiveClaims(last: JsonObject, config: JsonObject, live: JsonObject):
 /** What a server-side apply would leave, worked out locally, and so without webhooks or a CRD's defaults. */
 const structuredMerge: Diff = async (rawConfig, rawLive, { live: { managers } }, comparer) => {
   const [config, live] = await Promise.all([normalized(rawConfig, comparer), normalized(rawLive, comparer)])
-  const predicted = applied({ object: live, managers }, config, ARGO_CD_MANAGER, comparer.mergeSchema).object
+  const { dropsEmptiedLists } = behaviourOf(comparer.release)
+  const predicted = applied(
+    { object: live, managers },
+    config,
+    ARGO_CD_MANAGER,
+    comparer.mergeSchema,
+    !dropsEmptiedLists,
+  ).object
   return comparer.goType ? withDefaultsOnBoth({ live, predicted }, comparer.goType) : { live, predicted }
 }
 

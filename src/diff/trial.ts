@@ -51,10 +51,11 @@ export class Trial {
     const { allowed, assumption = '' } = resource.target.instance.settings.release
     const goTypes = allowed.map((release) => argoTypesOf(release, resource, likeliest.kind).goType)
     const releases = uniqueBy([...allowed.entries()], ([index, release]) => {
-      const { seesForeignMark, keepsUnignoredLists, ...ofDryRun } = behaviourOf(release)
+      const { seesForeignMark, keepsUnignoredLists, dropsEmptiedLists, ...ofDryRun } = behaviourOf(release)
       return JSON.stringify([
         goTypes.indexOf(goTypes[index]),
         seesForeignMark,
+        dropsEmptiedLists,
         keepsUnignoredLists && this.resource.target.application?.syncOptions.includes(RESPECT_IGNORE),
         strategy === 'server-side-diff' && ofDryRun,
       ])

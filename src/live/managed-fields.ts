@@ -61,9 +61,9 @@ function partsOf(value: Json | undefined, schema: Schema | undefined): Parts {
 }
 
 /** What an applier of this value owns. An empty list that merges is nobody's. */
-export function fieldsOf(value: Json, schema: Schema | undefined): Set<string> {
+export function fieldsOf(value: Json, schema: Schema | undefined, withParents = false): Set<string> {
   const fields = new Set<string>()
-  collect(value, schema, '', fields, false)
+  collect(value, schema, '', fields, withParents)
   return fields
 }
 
@@ -200,34 +200,47 @@ export function applied(
   config: JsonObject,
   name: string,
   schema: Schema | undefined,
+  keepsEmptied = true,
 ): Owned {
   const isOwn = isManager(name, 'Apply')
   const own: Manager = { name, operation: 'Apply', fields: fieldsOf(config, schema) }
   const others = managers.filter((manager) => !isOwn(manager))
   const merged = mergeFields(object, config, schema) as JsonObject
   const before = managers.find(isOwn)?.fields
-  const next = before ? withoutFields(merged, abandoned(before, [own, ...others], merged, schema), schema) : merged
+  const next = before
+    ? withoutFields(merged, abandoned(before, [own, ...others], merged, schema, keepsEmptied), schema)
+    : merged
   const rest = others.length > 0 ? afterChange(others, compareFields(object, next, schema)) : []
   return { object: next, managers: [...rest, own] }
 }
 
 /**
- * Of the fields that an applier owned before, those that go. A struct goes with its last owned field, a list item as
- * soon as nobody owns the item itself, and a list that was applied as null if nobody owns any of its items.
+ * Of the fields that an applier owned before, those that go: each in which nothing that has an owner is left. A list
+ * item goes as soon as nobody owns the item itself. With `keepsEmptied`, an owned list counts even if no item does.
  */
-function abandoned(before: FieldSet, managers: readonly Manager[], merged: JsonObject, schema: Schema | undefined) {
-  const owned = new Set(managers.flatMap(({ fields }) => [...fields]))
+function abandoned(
+  before: FieldSet,
+  owners: readonly Manager[],
+  merged: JsonObject,
+  schema: Schema | undefined,
+  keepsEmptied: boolean,
+) {
+  const owned = new Set(owners.flatMap(({ fields }) => [...fields]))
   const present = fieldsOf(merged, schema)
-  const dropped = fieldsWhere(before, (field) => !owned.has(field))
-  if (dropped.size === 0 && [...before].every((field) => present.has(field))) return dropped
-  const [holdsOwned, isPresent] = [parentsOf(owned), holdsAny(present)]
-  const isItem = (field: string) => !field.startsWith('f:', field.lastIndexOf(STEP) + 1)
-  const lists = new Set([...present].filter(isItem).map((item) => item.slice(0, item.lastIndexOf(STEP))))
-  const structs = [...parentsOf(dropped)].filter((field) => !isItem(field) && !owned.has(field))
-  return fieldsWhere(
-    [...dropped, ...structs, ...fieldsWhere(before, (field) => lists.has(field))],
-    (field) => isPresent(field) && (isItem(field) || !holdsOwned.has(field)),
+  if ([...before].every((field) => owned.has(field) && present.has(field))) return new Set<string>()
+  const [wanted, all] = [withStructs(owned), withStructs(present)]
+  const kept = withoutFields(
+    merged,
+    fieldsWhere(all, (field) => !wanted.has(field)),
+    schema,
   )
+  const left = withStructs(fieldsOf(kept, schema, keepsEmptied))
+  return fieldsWhere(withStructs(before), (field) => all.has(field) && !left.has(field))
+}
+
+function withStructs(fields: FieldSet): Set<string> {
+  const isKey = (field: string) => field.startsWith('f:', field.lastIndexOf(STEP) + 1)
+  return new Set([...fields, ...fieldsWhere(parentsOf(fields), isKey)])
 }
 
 export function holdsAny(fields: FieldSet): (field: string) => boolean {

@@ -43,46 +43,6 @@ controllers:
     value: b
     managers:
       - tuner
-  - controller: the webhook
-    group: apps
-    kind: Deployment
-    name: o82
-    fields:
-      - /spec/template/spec/initContainers
-    action: removes
-    onAdmission: true
-  - controller: rival
-    group: apps
-    kind: Deployment
-    name: o82
-    fields:
-      - /spec/template/spec/initContainers
-    action: sets
-    value:
-      - name: init
-        image: init:1
-        imagePullPolicy: IfNotPresent
-        resources: {}
-        terminationMessagePath: /dev/termination-log
-        terminationMessagePolicy: File
-    managers:
-      - rival
-  - controller: kube-controller-manager
-    kind: LimitRange
-    name: o126
-    fields:
-      - /metadata/finalizers
-    action: sorts
-    managers:
-      - kube-controller-manager
-  - controller: tuner
-    kind: LimitRange
-    name: o126
-    fields:
-      - /spec/limits/0/max/memory
-    action: removes
-    managers:
-      - tuner
   - controller: tuner
     group: policy
     kind: PodDisruptionBudget
