@@ -1,4 +1,5 @@
 import path from 'node:path'
+import { discover as discoverAll } from './discover/discover.js'
 import type { FixMode } from './fix/repair.js'
 import { type LintOptions, type Linted, lint } from './lint.js'
 import type { Report } from './model/report.js'
@@ -91,9 +92,19 @@ async function checkAlone(run: Run): Promise<Checked> {
 async function examineNamed(run: Run): Promise<Checked> {
   const { head, assumeDiff, applications, options } = run
   const graph = new Graph(head)
-  const discover = (workspace: Workspace) => discoverNamed({ ...run, head: workspace, graph })
-  const relint: Sides['relint'] = (snapshot) =>
-    lint({ ...head, snapshot }, { discover, assumeDiff, examine: options.examine })
+  // An edit that is written may reach other Applications, so it is proven against their renders too.
+  const discover = (workspace: Workspace) =>
+    options.fix ? discoverAll(workspace) : discoverNamed({ ...run, head: workspace, graph })
+  const relint: Sides['relint'] = async (snapshot) => {
+    const linted = await lint({ ...head, snapshot }, { discover, assumeDiff, examine: options.examine })
+    if (options.fix) return linted
+    const named = new Set(targetsNamed(linted.targets, applications))
+    const clusters = linted.clusters.map((cluster) => ({
+      ...cluster,
+      targets: cluster.targets.filter((one) => named.has(one)),
+    }))
+    return { ...linted, clusters }
+  }
   const linted = await relint(head.snapshot)
   graph.save()
   const judged = new Set(targetsNamed(linted.targets, applications).map(({ id }) => id))

@@ -28,7 +28,7 @@ export const liveDrift: Rule = {
     const { resource, path, live, state, writer } = observation
     if (state === 'behind') return []
     const declared = valueAt(resource.data, ...path)
-    const stance = declared === undefined ? 'does not declare' : 'declares'
+    const stance = declared === undefined && live !== undefined ? 'does not declare' : 'declares'
     const deed = live === undefined ? 'removed' : declared === undefined ? 'added' : 'changed'
     const isNamed = writer && writer.kind !== 'argo-cd'
     const outcome = isNamed ? `${writer.who} ${deed} it` : `it is ${deed} on the cluster`
@@ -72,13 +72,13 @@ function forController(observation: Observation): Remedy[] {
     consequence: live === undefined ? undefined : `the next sync may clear the field until ${who} writes it again`,
     steps: [{ action: 'remove', place: placeIn(resource, ...path) }],
   }
+  if (live === undefined && isDroppable) return [removal, foresight(observation)]
   const adopted = adoption(observation).map((remedy) => ({
     ...remedy,
     consequence: `it drifts again if ${who} writes another value`,
   }))
   // Without a writer to fill it again, a removed field would stay empty.
-  const edits =
-    writer?.kind === 'controller' || live === undefined ? [...(isDroppable ? [removal] : []), ...adopted] : adopted
+  const edits = writer?.kind === 'controller' && isDroppable ? [removal, ...adopted] : adopted
   return [...edits, foresight(observation)]
 }
 

@@ -13,7 +13,11 @@ import { type LintFlags, sessionOptions } from './flags.js'
 import { stagedScope } from './pre-commit.js'
 import { print, silently, tell, wantsColour, withProgress } from './terminal.js'
 
-export async function lintCommand(paths: string[], flags: LintFlags, examine?: CheckOptions['examine']): Promise<number> {
+export async function lintCommand(
+  paths: string[],
+  flags: LintFlags,
+  own: Pick<CheckOptions, 'examine' | 'prove'> = {},
+): Promise<number> {
   const { app: applications, baseline, updateBaseline, fix, dryRun, minSeverity, rule: rules, assume } = flags
   if (dryRun && !fix) throw new UsageError('--dry-run needs --fix')
   const outputs = (flags.output ?? []).map(({ format, file }) => ({ format, file: namedPath(process.cwd(), file) }))
@@ -26,7 +30,7 @@ export async function lintCommand(paths: string[], flags: LintFlags, examine?: C
       needsWhole,
       ...input,
       applications,
-      examine,
+      ...own,
       minSeverity,
       rules,
       assume,

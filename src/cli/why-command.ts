@@ -8,7 +8,13 @@ import { explain } from '../why/why.js'
 import type { LintFlags } from './flags.js'
 import { lintCommand, readStandardInput } from './lint-command.js'
 
-export async function whyCommand(application: string, { live = '-', ...flags }: LintFlags & { live?: string }): Promise<number> {
+// Each proof compares all of them again.
+const MOST_OBJECTS_TO_PROVE_UNASKED = 200
+
+export async function whyCommand(
+  application: string,
+  { live = '-', ...flags }: LintFlags & { live?: string },
+): Promise<number> {
   if (live === '-' && process.stdin.isTTY)
     throw new UsageError(`it needs the live objects: ${liveCommand(application)} | driftlint why ${application}`)
   const objects =
@@ -16,7 +22,14 @@ export async function whyCommand(application: string, { live = '-', ...flags }: 
       ? readLiveObjects('standard input', await readStandardInput(), application)
       : readLiveObjects(live, readFile(live), application)
   // A field that only needs a sync is a note, and is part of the answer.
-  return lintCommand([], { ...flags, app: [application], verbose: true }, (clusters, jq) => explain(application, objects, clusters, jq))
+  return lintCommand(
+    [],
+    { ...flags, app: [application], verbose: true },
+    {
+      examine: (clusters, jq) => explain(application, objects, clusters, jq),
+      prove: objects.length <= MOST_OBJECTS_TO_PROVE_UNASKED,
+    },
+  )
 }
 
 function readFile(name: string): string {

@@ -22,12 +22,28 @@ import type { Candidate } from './candidates.js'
 export function objectionsTo(candidates: readonly Candidate[], before: Linted, after: Linted): Candidate[][] {
   const isEnded = endingTest(candidates, before, after)
   const useless = candidates.filter(({ subjects }) => !subjects.every(({ entry }) => isEnded(entry.finding)))
+  const objectOf = ({ targetId, resource }: Finding) => JSON.stringify([targetId, resource])
+  const byObject = groupBy(
+    candidates.flatMap((candidate) =>
+      candidate.subjects.map(({ entry }) => ({ candidate, object: objectOf(entry.finding) })),
+    ),
+    ({ object }) => object,
+  )
+  // A new finding on an object that was just fixed is first of all that fix's doing.
+  const arisen = newFindings(before, after).map((finding) => ({
+    finding,
+    suspects: finding.resource ? unique(byObject.get(objectOf(finding))?.map(({ candidate }) => candidate) ?? []) : [],
+  }))
   const harmed = unique([
-    ...newFindings(before, after).map(({ targetId }) => targetId),
+    ...arisen.filter(({ suspects }) => suspects.length === 0).map(({ finding }) => finding.targetId),
     ...harmedTargets(intentOf(candidates, before), before, after).map(({ id }) => id),
   ])
   const targets = new Map(before.targets.map((target) => [target.id, target]))
-  return [...useless.map((candidate) => [candidate]), ...harmed.map((id) => suspectsFor(id, targets, candidates))]
+  return [
+    ...useless.map((candidate) => [candidate]),
+    ...arisen.map(({ suspects }) => suspects).filter(({ length }) => length > 0),
+    ...harmed.map((id) => suspectsFor(id, targets, candidates)),
+  ]
 }
 
 const loudFindings = (entries: readonly Reported[]) =>

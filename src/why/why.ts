@@ -7,7 +7,7 @@ import { runRules } from '../findings/run-rules.js'
 import type { Cluster } from '../live/cluster.js'
 import { TRACKING_ANNOTATION } from '../live/tracking.js'
 import type { Write } from '../model/change.js'
-import { stringAt } from '../model/json.js'
+import { isEqual, stringAt } from '../model/json.js'
 import { nameOf } from '../model/manifest.js'
 import type { Diagnostic } from '../model/report.js'
 import { type Resource, identityOf } from '../model/resource.js'
@@ -42,11 +42,14 @@ export async function explain(
     throw new UsageError(noneMatches(target, strangers))
 
   const predicted = groupBy(linted.verdicts, ({ resource }) => resource)
+  const failuresOn = groupBy(failures, ({ resource }) => resource)
   const explained = compared.map(async (resource) => {
     const [object, foreseen = []] = [realOf(resource), predicted.get(resource)]
     if (!object)
       return foreseen.filter(({ write }) => write.fields.length === 0).flatMap((verdict) => confirmed(verdict, []))
-    return resultsOf(await observe(resource, object, foreseen, { cluster, jq }))
+    const failed = failuresOn.get(resource)?.flatMap(({ fields = [] }) => fields) ?? []
+    const observed = await observe(resource, object, foreseen, { cluster, jq })
+    return resultsOf(observed.filter(({ path }) => !failed.some((field) => isEqual([...field], [...path]))))
   })
   const results = (await Promise.all(explained)).flat()
   const missedIgnores = linted.results.filter(

@@ -11,7 +11,7 @@ const isPart = (field, whole) => field === whole || field.startsWith(`${whole}/`
 export function whyDisagreements(findings, drift, managerOf = () => undefined) {
   const idOf = ({ kind, name }) => `${kind}/${name}`
   const named = groupBy(
-    findings.filter(({ diff, resource }) => resource && diff),
+    findings.filter(({ diff, resource, rule }) => resource && (diff || rule === 'ignore-ineffective')),
     ({ resource }) => idOf(resource),
   )
   const shown = new Map(
