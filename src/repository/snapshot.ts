@@ -114,7 +114,7 @@ export class Snapshot {
 
   /** The path with `..` and links resolved, whether or not it exists; `undefined` if it leaves the snapshot. */
   resolve(path: string): string | undefined {
-    if ((this.entries.has(path) && !this.entries.get(path)?.isLink) || this.tree().children.has(path)) return path
+    if (this.entries.get(path)?.isLink === false || this.tree().children.has(path)) return path
     if (posix.isAbsolute(path)) return undefined
     const resolved: string[] = []
     const pending = path.split('/')

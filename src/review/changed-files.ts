@@ -3,7 +3,7 @@ import type { RenderedSource } from '../model/source.js'
 import type { Target } from '../model/target.js'
 import { type Snapshot, isWithin } from '../repository/snapshot.js'
 import { attempt } from '../system/cache-files.js'
-import { oncePer, unique } from '../system/collections.js'
+import { once, oncePer, unique } from '../system/collections.js'
 
 const RELATIVE_PATH = /(?<![\w./-])(?:\.\.\/)+[\w./-]*/g
 
@@ -30,10 +30,17 @@ export class Change {
     this.paths = paths
   }
 
+  /** Whether no file comes or goes, and no link or submodule is involved. */
+  readonly onlyEdits = once(() =>
+    [...this.paths].every((path) => [this.before, this.after].every(({ entries }) => entries.get(path)?.isLink === false)),
+  )
+
   /** Also where a link on the way to the file leads elsewhere than it did. */
   readonly touches = (file: string): boolean => {
+    if (this.paths.has(file)) return true
+    if (this.after.entries.get(file)?.isLink === false) return false
     const [old, now] = [this.before.resolve(file), this.after.resolve(file)]
-    return old !== now || this.paths.has(file) || this.paths.has(now ?? file)
+    return old !== now || this.paths.has(now ?? file)
   }
 
   /** Whether the change may alter what a source renders. `side` is the snapshot that it was rendered from. */

@@ -75,10 +75,9 @@ export function noteInputs({ targets, workspace }: Linted, baseline: string | un
 }
 
 /** Whether a change only edits files that a run does not consult. */
-export function isIdle({ paths, before, after }: Change, asked: readonly string[]): boolean {
+export function isIdle(change: Change, asked: readonly string[]): boolean {
   const consulted = new Set(asked)
-  const isPlainFile = (file: string) => [before, after].every(({ entries }) => entries.get(file)?.isLink === false)
-  return [...paths].every((file) => isPlainFile(file) && !consulted.has(file) && !DATA_FILE.test(file))
+  return change.onlyEdits() && [...change.paths].every((file) => !consulted.has(file) && !DATA_FILE.test(file))
 }
 
 /** What decides which programs render, and what may be fetched. */

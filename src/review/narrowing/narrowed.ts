@@ -11,7 +11,7 @@ import { isWithin } from '../../repository/snapshot.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { groupBy, oncePer, unique, uniqueBy } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
-import type { Change } from '../changed-files.js'
+import { type Change, changeBetween } from '../changed-files.js'
 import { revisionTest } from '../compare.js'
 import { select, targetsNamed } from '../narrow.js'
 import type { Sides } from '../review.js'
@@ -47,8 +47,8 @@ export async function lintNarrowed(request: Request): Promise<Sides | undefined>
   const { head, base, graph, assumeDiff } = request
   if (base && changesConfiguration(base.workspace, head, base.change)) return undefined
   const wanted = new Set<string>()
-  const rendersOf = (workspace: Workspace) => new Renders(workspace, graph, wanted, wishFor(request, workspace))
-  const [headRenders, baseRenders] = [rendersOf(head), base && rendersOf(base.workspace)]
+  const headRenders = new Renders(head, graph, wanted, wishFor(request))
+  const baseRenders = base && headRenders.for(base.workspace, base.change)
 
   // Each round that goes on wants more renders than the last, so this ends.
   for (;;) {
@@ -85,7 +85,7 @@ export async function lintNarrowed(request: Request): Promise<Sides | undefined>
       base: old && atBase && (await withFindings(old, atBase)),
       judged,
       async relint(snapshot) {
-        const side = await sideOf(rendersOf({ ...head, snapshot }), assumeDiff)
+        const side = await sideOf(headRenders.for({ ...head, snapshot }, changeBetween(head.snapshot, snapshot)), assumeDiff)
         return withFindings(side, await examineSide(side))
       },
     }
@@ -96,7 +96,7 @@ export async function lintNarrowed(request: Request): Promise<Sides | undefined>
 export async function discoverNamed(request: Request): Promise<Discovery> {
   const { head, graph, applications, assumeDiff } = request
   const wanted = new Set<string>()
-  const renders = new Renders(head, graph, wanted, wishFor(request, head))
+  const renders = new Renders(head, graph, wanted, wishFor(request))
   for (;;) {
     const side = await sideOf(renders, assumeDiff)
     const named = new Set(targetsNamed(side.targets, applications).map(({ id }) => id))
@@ -149,9 +149,9 @@ export function isWorthNarrowing(targets: readonly Target[]): boolean {
 }
 
 /** A first guess at what will be chosen, which saves discovering again for it. */
-function wishFor({ base, applications }: Request, { snapshot, paths }: Workspace): Wish {
-  if (base) return (_, sources) => sources.some((source) => base.change.reaches(source, snapshot))
-  if (applications.length > 0) return ({ name }) => applications.some((glob) => matchesGlob(glob, name))
+function wishFor({ base, applications, head: { paths } }: Request): Wish {
+  if (base) return ({ snapshot }, sources) => sources.some((source) => base.change.reaches(source, snapshot))
+  if (applications.length > 0) return ({ application: { name } }) => applications.some((glob) => matchesGlob(glob, name))
   return (_, sources) => sources.some(({ inputs }) => inputs.some((file) => paths.some((path) => isWithin(path, file))))
 }
 

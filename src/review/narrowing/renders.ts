@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { discover } from '../../discover/discover.js'
 import type { ArgoSettings } from '../../model/application.js'
 import { type Place, valueOf } from '../../model/document.js'
@@ -11,6 +12,7 @@ import { renderSources } from '../../sources/sources.js'
 import { memoized, oncePer } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
 import { GapError } from '../../system/gap.js'
+import type { Change } from '../changed-files.js'
 import { type Footprint, type RendererFile, footprintInText, footprintOf } from './footprint.js'
 import type { Graph } from './graph.js'
 
@@ -27,7 +29,7 @@ export interface Render {
 }
 
 /** Says, from a name and from what is known before helm or kustomize runs, that a render will be needed. */
-export type Wish = (application: RenderContext['application'], sources: readonly RenderedSource[]) => boolean
+export type Wish = (context: RenderContext, sources: readonly RenderedSource[]) => boolean
 
 const PUT_OFF = new GapError('unsupported', 'its render was put off')
 
@@ -41,8 +43,10 @@ const settingsKey = oncePer(({ version, config, parameters }: ArgoSettings) =>
 /** Discovers one snapshot, as often as need be, and renders only what is wanted or may bear on everything. */
 export class Renders {
   private readonly byPlace = new WeakMap<Place, Render>()
-  private readonly byDocument = new WeakMap<object, Map<string, Render>>()
+  /** By the document that holds the source blocks, then by all else that shapes a render. */
+  private readonly made = new WeakMap<object, Map<string, Render[]>>()
   private workspaceKey: string | undefined
+  private origin: { renders: Renders; change: Change } | undefined
 
   /** `wanted` holds keys of renders. */
   constructor(
@@ -51,6 +55,13 @@ export class Renders {
     private readonly wanted: { has(key: string): boolean },
     private readonly wish: Wish = () => false,
   ) {}
+
+  /** For another state of the repository, which takes over the renders that the difference does not reach. */
+  for(workspace: Workspace, change: Change): Renders {
+    const renders = new Renders(workspace, this.graph, this.wanted, this.wish)
+    if (change.onlyEdits()) renders.origin = { renders: this, change }
+    return renders
+  }
 
   discover(): Promise<Discovery> {
     return discover(this.workspace, async (context, places) => (await this.render(context, places)).sources)
@@ -69,17 +80,27 @@ export class Renders {
       return context.isUnderTest?.(url, revision)
     })
     const exactKey = digest(key, isUnderTest, settingsKey(settings), kubernetesVersion, this.keyOfWorkspace(context))
-    const earlier = memoized(this.byDocument, places[0]?.document ?? {}, () => new Map<string, Render>())
+    // Discovery writes a standalone source's block anew each time, and no two are alike.
+    const holder = standalone ? Renders : (places[0]?.document ?? {})
     const slot = `${exactKey} ${places[0]?.path.join('/') ?? ''}`
-    const known = earlier.get(slot)
-    const stillHolds =
-      known &&
-      !(known.isOutline && this.wanted.has(key)) &&
-      (!known.apiVersions || known.apiVersions.join() === context.apiVersions.join())
-    const render = stillHolds ? known : { key, ...(await this.renderAnew(context, places, key, exactKey)) }
-    earlier.set(slot, render)
+    const own = memoized(
+      memoized(this.made, holder, () => new Map<string, Render[]>()),
+      slot,
+      () => this.inherited(holder, slot),
+    )
+    const stillHolds = ({ isOutline, apiVersions }: Render) =>
+      !(isOutline && this.wanted.has(key)) && (!apiVersions || isDeepStrictEqual(apiVersions, context.apiVersions))
+    const render = own.findLast(stillHolds) ?? { key, ...(await this.renderAnew(context, places, key, exactKey)) }
+    if (!own.includes(render)) own.push(render)
     for (const { place } of render.sources) this.byPlace.set(place, render)
     return render
+  }
+
+  private inherited(holder: object, slot: string): Render[] {
+    if (!this.origin) return []
+    const { renders, change } = this.origin
+    const isUnreached = ({ sources }: Render) => !sources.some((source) => change.reaches(source, renders.workspace.snapshot))
+    return renders.made.get(holder)?.get(slot)?.filter(isUnreached) ?? []
   }
 
   /** What shapes every render. A plugin may claim a source that does not name it. */
@@ -96,7 +117,7 @@ export class Renders {
   ): Promise<Omit<Render, 'key'>> {
     const { snapshot, application } = context
     const outlined = this.wanted.has(key) ? undefined : await this.outline(context, places, exactKey)
-    if (outlined && !(outlined.isOutline && (outlined.footprint.isGlobal || this.wish(application, outlined.sources))))
+    if (outlined && !(outlined.isOutline && (outlined.footprint.isGlobal || this.wish(context, outlined.sources))))
       return outlined
 
     let apiVersions: readonly string[] | undefined
