@@ -6,7 +6,7 @@ import { memoized, once, unique } from '../../system/collections.js'
 import { decodeText } from '../../system/text.js'
 
 /** Stands in a list for names that only a render can tell. */
-const ANY = '*'
+export const ANY = '*'
 
 /** At most what an Application may put into a cluster: enough to tell whether another's findings can depend on it. */
 export interface Footprint {
@@ -16,16 +16,19 @@ export interface Footprint {
   groups: string[]
   namespaces: string[]
   charts: string[]
-  /** It defines Applications or settings, or installs a controller, so it may bear on any other. */
-  isGlobal: boolean
+  /** Ids of the operators that it installs, Reloader among them. */
+  installs: string[]
+  /** It defines Applications or settings, so nothing can be discovered without it. */
+  shapesDiscovery: boolean
 }
 
 export function mayHold(names: readonly string[], name: string): boolean {
   return names.includes(name) || names.includes(ANY)
 }
 
+export const RELOADER = 'reloader'
 // Its annotations, which start with `reloader.`, are in many Applications that do not install it.
-const RELOADER = /reloader(?![.\w])/i
+const NAMES_RELOADER = /reloader(?![.\w])/i
 
 /** `namespace` is that of objects which name none. */
 export function footprintOf(sources: readonly RenderedSource[], namespace: string): Footprint {
@@ -42,11 +45,12 @@ export function footprintOf(sources: readonly RenderedSource[], namespace: strin
       ...manifests.map((manifest) => (manifest.kind === 'Namespace' ? manifest.name : manifest.namespace) || namespace),
     ]),
     charts: unique(sources.flatMap(({ charts }) => charts.map(({ name }) => name))),
-    isGlobal: sources.some(shapesDiscovery) || installsController(sources),
+    installs: installedIn(sources),
+    shapesDiscovery: sources.some(shapesDiscovery),
   }
 }
 
-export function installsController(sources: readonly RenderedSource[]): boolean {
+export function installedIn(sources: readonly RenderedSource[]): string[] {
   const names = sources.flatMap(({ manifests, fragments, charts, remotes }) => [
     ...[...manifests, ...fragments].flatMap(({ kind, name, data }) =>
       kind === 'Deployment'
@@ -60,7 +64,8 @@ export function installsController(sources: readonly RenderedSource[]): boolean 
     ...charts.map(({ name }) => name),
     ...remotes.map(({ url }) => url),
   ])
-  return sightingsIn(sources).length > 0 || names.some((name) => RELOADER.test(name))
+  const operators = sightingsIn(sources).map(({ operator }) => operator.id)
+  return unique([...operators, ...(names.some((name) => NAMES_RELOADER.test(name)) ? [RELOADER] : [])])
 }
 
 export interface RendererFile {
@@ -86,18 +91,20 @@ export function footprintInText(
     groups: unique([...known.groups, ...texts.flatMap((text) => text.groups)]),
     namespaces: unique([...known.namespaces, ...texts.flatMap((text) => text.namespaces)]),
     charts: known.charts,
-    isGlobal:
-      known.isGlobal ||
-      kinds.includes('Subscription') ||
-      texts.some(({ isGlobal }) => isGlobal) ||
-      images().some((image) => image.every((step) => steps.has(step))),
+    installs: unique([
+      ...known.installs,
+      ...(kinds.includes('Subscription') ? [ANY] : []),
+      ...(texts.some(({ namesReloader }) => namesReloader) ? [RELOADER] : []),
+      ...images().flatMap(({ id, image }) => (image.every((step) => steps.has(step)) ? id : [])),
+    ]),
+    shapesDiscovery: known.shapesDiscovery || texts.some((text) => text.shapesDiscovery),
   }
 }
 
 /** A chart may keep the registry and each step of an image's name in a value of its own. */
-const images = once(() => OPERATORS.flatMap((operator) => operator.images ?? []).map((image) => image.split('/')))
+const images = once(() => OPERATORS.flatMap(({ id, images = [] }) => images.map((image) => ({ id, image: image.split('/') }))))
 const imageStep = once(() => {
-  const steps = unique(images().flat()).map((step) => step.replace(/\W/g, '\\$&'))
+  const steps = unique(images().flatMap(({ image }) => image)).map((step) => step.replace(/\W/g, '\\$&'))
   return new RegExp(`(?<![\\w-])(?:${steps.join('|')})(?![\\w-])`, 'g')
 })
 
@@ -139,6 +146,7 @@ function wordsIn(text: string) {
     groups: isHidden ? [ANY] : unique(text.match(GROUP) ?? []),
     namespaces: [...found.namespace],
     imageSteps: unique(text.match(imageStep()) ?? []),
-    isGlobal: mayShapeDiscovery(text) || RELOADER.test(text),
+    namesReloader: NAMES_RELOADER.test(text),
+    shapesDiscovery: mayShapeDiscovery(text),
   }
 }

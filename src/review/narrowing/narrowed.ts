@@ -1,24 +1,21 @@
 import { type Examined, examine, withFindings } from '../../lint.js'
-import { type Cluster, assembleClusters } from '../../live/cluster.js'
+import { assembleClusters } from '../../live/cluster.js'
 import { CRD_KIND } from '../../live/schemas/installed.js'
 import type { Strategy } from '../../model/application.js'
-import { tracePlace } from '../../model/document.js'
 import { matchesGlob } from '../../model/glob.js'
-import { objectAt } from '../../model/json.js'
 import { identityOf } from '../../model/resource.js'
-import { type Discovery, type Target, statusOf } from '../../model/target.js'
+import type { Discovery, Target } from '../../model/target.js'
 import { isWithin } from '../../repository/snapshot.js'
 import type { Workspace } from '../../repository/workspace.js'
-import { groupBy, oncePer, unique, uniqueBy } from '../../system/collections.js'
-import { digest } from '../../system/digest.js'
+import { unique } from '../../system/collections.js'
 import { type Change, changeBetween } from '../changed-files.js'
-import { revisionTest } from '../compare.js'
-import { select, targetsNamed } from '../narrow.js'
+import { targetsNamed } from '../narrow.js'
 import type { Sides } from '../review.js'
-import { installsController, mayHold } from './footprint.js'
+import { mayHold } from './footprint.js'
 import type { Graph } from './graph.js'
-import { Interests, type Placed, noteInfluence, noteSurroundings, watched } from './neighbours.js'
+import { Interests, noteHints, noteSurroundings, watched } from './neighbours.js'
 import { Renders, type Wish } from './renders.js'
+import { type Side, changesConfiguration, isOfInterest, revisedIds, selectedIds, withInfluenced } from './scope.js'
 
 export interface Request {
   head: Workspace
@@ -29,223 +26,172 @@ export interface Request {
   graph: Graph
 }
 
-interface Side extends Discovery {
-  workspace: Workspace
-  renders: Renders
-  clusters: Cluster[]
-  placed: Map<string, Placed>
-}
-
 /** Up to so many folders of plain manifests are judged as quickly as they are ruled out. */
 const FEW = 20
+
+export function isWorthNarrowing(targets: readonly Target[]): boolean {
+  return targets.length > FEW || targets.some(({ sources }) => sources.some(({ type }) => type !== 'directory'))
+}
 
 /**
  * Judges only the targets that are asked for or that the change can reach, and renders only those and the neighbours
  * that their findings may rest on. `undefined` if nothing short of the whole repository will do.
  */
 export async function lintNarrowed(request: Request): Promise<Sides | undefined> {
-  const { head, base, graph, assumeDiff } = request
+  const { head, base, assumeDiff } = request
   if (base && changesConfiguration(base.workspace, head, base.change)) return undefined
-  const wanted = new Set<string>()
-  const headRenders = new Renders(head, graph, wanted, wishFor(request))
-  const baseRenders = base && headRenders.for(base.workspace, base.change)
+  const survey = new Survey(request)
+  const judged = await judgedIn(survey, request)
+  if (!judged) return undefined
 
-  // Each round that goes on wants more renders than the last, so this ends.
+  const isJudged = ({ id }: Target) => judged.has(id)
+  const interests = new Interests()
+  const examineSide = ({ clusters, workspace }: Side) =>
+    examine(
+      clusters.map((cluster) => watched(cluster, interests, isJudged)),
+      workspace,
+      isJudged,
+    )
+  const examined = new Map<Side, Examined>()
+  await survey.renderNeighbours(isJudged, interests)
+  // The rules' questions show which other neighbours count, and those may raise further questions.
+  do {
+    examined.clear()
+    for (const side of survey.sides) examined.set(side, await examineSide(side))
+  } while (await survey.renderNeighbours(isJudged, interests))
+
+  const shared = [...examined.values()].flatMap(({ results }) => results.filter(({ sharedBy }) => sharedBy !== undefined))
+  const restsOnAll = base ? await differsBeyond(isJudged, examined, interests) : shared.some(({ target }) => isJudged(target))
+  if (restsOnAll) return undefined
+  const [now, old] = await Promise.all([...examined].map(([side, found]) => withFindings(side, found)))
+  const relint: Sides['relint'] = async (snapshot) => {
+    const renders = survey.head.for({ ...head, snapshot }, changeBetween(head.snapshot, snapshot))
+    const side = sideOf(renders, await renders.discover(), assumeDiff)
+    return withFindings(side, await examineSide(side))
+  }
+  return now && { head: now, base: old, judged, relint }
+}
+
+async function judgedIn(survey: Survey, { base, applications }: Request): Promise<Set<string> | undefined> {
   for (;;) {
-    const now = await sideOf(headRenders, assumeDiff)
-    if (!isWorthNarrowing(now.targets)) return undefined
-    const old = baseRenders && (await sideOf(baseRenders, assumeDiff))
-    const sides = old ? [now, old] : [now]
-
-    const chosen = old && base ? revisedIds(old, now, base.change) : await selectedIds(now, request.applications)
+    const [now, old] = await survey.discover()
+    if (!now || !isWorthNarrowing(now.targets)) return undefined
+    const chosen = old && base ? revisedIds(old, now, base.change) : await selectedIds(now, applications)
     if (!chosen) return undefined
-    if (wantsMore(wanted, sides, ({ id }) => chosen.has(id))) continue
-    const judged = old ? withInfluenced(chosen, sides) : chosen
-    if (!judged) return undefined
-
-    const interests = new Interests()
-    for (const side of sides) noteRendered(side, judged, interests)
-    const isNeeded = (target: Target, side: Side) => judged.has(target.id) || isOfInterest(target, side, interests)
-    if (wantsMore(wanted, sides, isNeeded)) continue
-    const isJudged = ({ id }: Target) => judged.has(id)
-    const examineSide = ({ clusters, workspace }: Side) =>
-      examine(
-        clusters.map((cluster) => watched(cluster, interests, isJudged)),
-        workspace,
-        isJudged,
-      )
-    const [atHead, atBase] = [await examineSide(now), old && (await examineSide(old))]
-    if (wantsMore(wanted, sides, isNeeded)) continue
-
-    if (!old && atHead.results.some(({ sharedBy, target }) => sharedBy !== undefined && isJudged(target)))
-      return undefined
-    if (old && (await differsBeyond(judged, sides, interests, [atHead, atBase]))) return undefined
-    return {
-      head: await withFindings(now, atHead),
-      base: old && atBase && (await withFindings(old, atBase)),
-      judged,
-      async relint(snapshot) {
-        const side = await sideOf(headRenders.for({ ...head, snapshot }, changeBetween(head.snapshot, snapshot)), assumeDiff)
-        return withFindings(side, await examineSide(side))
-      },
-    }
+    if (survey.want(({ id }) => chosen.has(id))) continue
+    const judged = old ? withInfluenced(chosen, survey.sides) : chosen
+    if (!judged || !survey.want(({ id }) => judged.has(id))) return judged
   }
 }
 
-/** Renders the named Applications, what defines them, and of their neighbours only those that may bring a CRD they need. */
+/** Renders the named Applications, what defines them, and of their neighbours only those that shape their cluster's API. */
 export async function discoverNamed(request: Request): Promise<Discovery> {
-  const { head, graph, applications, assumeDiff } = request
-  const wanted = new Set<string>()
-  const renders = new Renders(head, graph, wanted, wishFor(request))
-  for (;;) {
-    const side = await sideOf(renders, assumeDiff)
-    const named = new Set(targetsNamed(side.targets, applications).map(({ id }) => id))
-    const interests = new Interests()
-    noteRendered(side, named, interests)
-    const isNeeded = (target: Target) => {
-      const footprint = renders.of(target)?.footprint
-      return (
-        named.has(target.id) ||
-        (footprint !== undefined && mayHold(footprint.kinds, CRD_KIND) && interests.matches(target, footprint))
+  const survey = new Survey(request)
+  let named: Set<string>
+  do {
+    const targets = (await survey.discover()).flatMap((side) => side.targets)
+    named = new Set(targetsNamed(targets, request.applications).map(({ id }) => id))
+  } while (survey.want(({ id }) => named.has(id)))
+  await survey.renderNeighbours(({ id }) => named.has(id), new Interests(), shapesApi)
+  return survey.sides[0] ?? { targets: [], notices: [] }
+}
+
+function shapesApi(target: Target, { renders }: Side): boolean {
+  const { kinds = [], installs = [] } = renders.of(target)?.footprint ?? {}
+  return mayHold(kinds, CRD_KIND) || installs.length > 0
+}
+
+type Test = (target: Target, side: Side) => boolean
+
+/** The head and the base, rendered further and further. Each step wants more renders than the last, so every loop ends. */
+class Survey {
+  /** The head first. */
+  sides: Side[] = []
+  readonly head: Renders
+  private readonly base: Renders | undefined
+  private readonly wanted = new Set<string>()
+
+  constructor(private readonly request: Request) {
+    const { head, base, graph } = request
+    this.head = new Renders(head, graph, this.wanted, wishFor(request))
+    this.base = base && this.head.for(base.workspace, base.change)
+  }
+
+  async discover(): Promise<Side[]> {
+    this.sides = []
+    for (const renders of [this.head, this.base ?? []].flat())
+      this.sides.push(sideOf(renders, await renders.discover(), this.request.assumeDiff))
+    return this.sides
+  }
+
+  /** Asks for the renders of the targets that pass a test. False if they all have them. */
+  want(test: Test): boolean {
+    const before = this.wanted.size
+    for (const side of this.sides) {
+      for (const target of side.targets) {
+        const render = side.renders.of(target)
+        if (render?.isOutline && test(target, side)) this.wanted.add(render.key)
+      }
+    }
+    return this.wanted.size > before
+  }
+
+  /** Renders whatever is of interest to the judged targets. False if nothing was lacking. */
+  async renderNeighbours(isJudged: (target: Target) => boolean, interests: Interests, may: Test = () => true): Promise<boolean> {
+    const before = this.wanted.size
+    const isNeighbour: Test = (target, side) => may(target, side) && isOfInterest(target, side, interests)
+    const isHint: Test = (target, { renders }) => {
+      const render = renders.of(target)
+      return render !== undefined && interests.hints(render.footprint)
+    }
+    for (;;) {
+      const clusters = this.sides.flatMap(({ clusters, renders }) =>
+        clusters.flatMap((cluster) => {
+          const judged = cluster.targets.filter(isJudged)
+          const asksForApis = cluster.targets.some((target) => renders.of(target)?.apiVersions)
+          return judged.length > 0 ? { cluster, judged, asksForApis } : []
+        }),
       )
+      for (const { cluster, judged, asksForApis } of clusters) {
+        for (const target of judged) noteSurroundings(target, cluster, interests)
+        if (asksForApis) interests.of(judged[0] as Target).kinds.add(CRD_KIND)
+      }
+      if (this.want(isNeighbour)) {
+        await this.complete(isJudged)
+        continue
+      }
+      for (const { cluster, judged } of clusters) noteHints(cluster, judged, interests)
+      if (!this.want(isHint)) return this.wanted.size > before
+      await this.complete(isJudged)
     }
-    if (!wantsMore(wanted, [side], isNeeded)) return side
+  }
+
+  private async complete(isJudged: (target: Target) => boolean): Promise<void> {
+    const completed: Side[] = []
+    for (const side of this.sides)
+      completed.push(sideOf(side.renders, await side.renders.complete(side), this.request.assumeDiff))
+    this.sides = completed
+    // Only discovery works out which API versions a chart is told of.
+    const asksForApis = ({ clusters, renders }: Side) =>
+      clusters.some(({ targets }) => targets.some(isJudged) && targets.some((target) => renders.of(target)?.apiVersions))
+    if (completed.some(asksForApis)) await this.discover()
   }
 }
 
-/** Asks for the renders of the targets that pass a test. False if they all have them. */
-function wantsMore(
-  wanted: Set<string>,
-  sides: readonly Side[],
-  test: (target: Target, side: Side) => boolean,
-): boolean {
-  const before = wanted.size
-  for (const side of sides) {
-    for (const target of side.targets) {
-      const render = side.renders.of(target)
-      if (render?.isOutline && test(target, side)) wanted.add(render.key)
-    }
-  }
-  return wanted.size > before
-}
-
-function isOfInterest(target: Target, { renders }: Side, interests: Interests): boolean {
-  const render = renders.of(target)
-  return render !== undefined && interests.matches(target, render.footprint)
-}
-
-async function sideOf(renders: Renders, assumeDiff: Strategy | undefined): Promise<Side> {
+function sideOf(renders: Renders, discovery: Discovery, assumeDiff: Strategy | undefined): Side {
   const { workspace } = renders
-  const discovery = await renders.discover()
   const clusters = assembleClusters(discovery.targets, workspace.config, assumeDiff)
-  const placed = clusters.flatMap((cluster) =>
-    cluster.targets.map((target) => [target.id, { target, cluster }] as const),
-  )
+  const placed = clusters.flatMap((cluster) => cluster.targets.map((target) => [target.id, { target, cluster }] as const))
   return { ...discovery, workspace, renders, clusters, placed: new Map(placed) }
-}
-
-export function isWorthNarrowing(targets: readonly Target[]): boolean {
-  return targets.length > FEW || targets.some(({ sources }) => sources.some(({ type }) => type !== 'directory'))
 }
 
 /** A first guess at what will be chosen, which saves discovering again for it. */
 function wishFor({ base, applications, head: { paths } }: Request): Wish {
   if (base) return ({ snapshot }, sources) => sources.some((source) => base.change.reaches(source, snapshot))
-  if (applications.length > 0) return ({ application: { name } }) => applications.some((glob) => matchesGlob(glob, name))
+  // The last step of an id is the name.
+  const names = applications.map((glob) => glob.replace(/^.*\//, ''))
+  if (names.length > 0) return ({ application }) => names.some((glob) => matchesGlob(glob, application.name))
   return (_, sources) => sources.some(({ inputs }) => inputs.some((file) => paths.some((path) => isWithin(path, file))))
-}
-
-function changesConfiguration(base: Workspace, head: Workspace, { paths }: Change): boolean {
-  const isCrd = (path: string) => head.config.crds.some((named) => isWithin(named, path))
-  const settingsOf = ({ config, clusterList }: Workspace) =>
-    digest(config.document?.data, clusterList?.bytes.toString())
-  return settingsOf(base) !== settingsOf(head) || [...paths].some(isCrd)
-}
-
-const instanceKey = oncePer(({ id, settings, projects, clusters }: Target['instance']) =>
-  digest(
-    id,
-    settings.release.allowed,
-    [...settings.config, ...(settings.parameters ?? [])].map(([key, { value }]) => [key, value]),
-    projects.map(({ data }) => data),
-    clusters,
-  ),
-)
-
-/** What discovery has found out about where a target stands. */
-function standingOf({ instance, destination, peerGroup, companions, guess, deployed, kubernetes }: Target): string {
-  return JSON.stringify([
-    instanceKey(instance),
-    destination,
-    peerGroup,
-    companions,
-    guess,
-    deployed.allowed,
-    kubernetes.allowed,
-  ])
-}
-
-/** The targets that differ between the sides, or are on one only. */
-function revisedIds(base: Side, head: Side, change: Change): Set<string> | undefined {
-  const isRevised = revisionTest(base.targets, change)
-  const olds = new Map(base.targets.map((target) => [target.id, target]))
-  const ids = new Set<string>()
-  for (const target of head.targets) {
-    const old = olds.get(target.id)
-    olds.delete(target.id)
-    if (old && instanceKey(old.instance) !== instanceKey(target.instance)) return undefined
-    if (!old || isRevised(target) || standingOf(old) !== standingOf(target)) ids.add(target.id)
-  }
-  return new Set([...ids, ...olds.keys()])
-}
-
-async function selectedIds(side: Side, applications: readonly string[]): Promise<Set<string> | undefined> {
-  const { paths } = side.workspace
-  const { hasTarget } = await select(side.targets, paths, applications)
-  const selected = side.targets.filter(({ id }) => hasTarget(id))
-  // What is found about Argo CD's settings or a controller goes to a cluster's first target or to the controller's own,
-  // points at their files, and is drawn from every target.
-  const standsForAll = (target: Target) =>
-    installsController(target.sources) ||
-    (target.instance.settings.config.size > 0 && side.placed.get(target.id)?.cluster.targets[0] === target)
-  const settings = unique(side.targets.map(({ instance }) => instance.settings)).flatMap(({ config }) => [
-    ...config.values(),
-  ])
-  const isNamed = (file: string) => paths.some((path) => isWithin(path, file))
-  const settingsFiles =
-    paths.length > 0
-      ? await Promise.all(uniqueBy(settings, ({ place }) => place.document).map(({ place }) => tracePlace(place)))
-      : []
-  if (selected.some(standsForAll) || settingsFiles.some(({ location }) => isNamed(location.file))) return undefined
-  return new Set(selected.map(({ id }) => id))
-}
-
-/** Adds the targets whose findings may change with these. `undefined` if any may. */
-function withInfluenced(chosen: ReadonlySet<string>, sides: readonly Side[]): Set<string> | undefined {
-  const interests = new Interests()
-  for (const id of chosen) {
-    const versions = sides.flatMap(({ placed }) => placed.get(id) ?? [])
-    // An Application that moves, or is handled otherwise, takes all its objects along.
-    const handlings = groupBy(versions, ({ target }) =>
-      digest(standingOf(target), handlingOf(target), statusOf(target)),
-    )
-    if (![...handlings.values()].every((alike) => noteInfluence(alike, interests))) return undefined
-  }
-  const influenced = sides.flatMap((side) => side.targets.filter((target) => isOfInterest(target, side, interests)))
-  return new Set([...chosen, ...influenced.map(({ id }) => id)])
-}
-
-/** An Application's manifest but for its sources, whose effect shows in its objects. */
-function handlingOf({ application }: Target): unknown {
-  const { metadata, spec } = application?.manifest.data ?? {}
-  return [metadata, { ...objectAt(spec), source: undefined, sources: undefined }]
-}
-
-function noteRendered({ placed, renders }: Side, judged: ReadonlySet<string>, interests: Interests): void {
-  for (const { target, cluster } of placed.values()) {
-    if (judged.has(target.id)) noteSurroundings(target, cluster, interests)
-    if (renders.of(target)?.apiVersions) interests.of(target).kinds.add(CRD_KIND)
-  }
 }
 
 /**
@@ -254,25 +200,20 @@ function noteRendered({ placed, renders }: Side, judged: ReadonlySet<string>, in
  * make a difference to one, so do the few that hold the change, so this misses none.
  */
 async function differsBeyond(
-  judged: ReadonlySet<string>,
-  sides: readonly Side[],
+  isJudged: (target: Target) => boolean,
+  examined: ReadonlyMap<Side, Examined>,
   interests: Interests,
-  examined: readonly (Examined | undefined)[],
 ): Promise<boolean> {
   const outlines = new Set<string>()
-  for (const [index, side] of sides.entries()) {
-    const isNeighbour = (target: Target) => !judged.has(target.id) && isOfInterest(target, side, interests)
+  for (const [side, own] of examined) {
+    const isNeighbour = (target: Target) => {
+      const kinds = side.renders.of(target)?.footprint.kinds ?? []
+      return !isJudged(target) && kinds.some((kind) => interests.of(target).policyKinds.has(kind))
+    }
     const { results } = await examine(side.clusters, side.workspace, isNeighbour)
-    const shared = examined[index]?.results.filter(({ sharedBy }) => sharedBy !== undefined) ?? []
-    const lines = [...results, ...shared].map(({ rule, sharedBy, target, resource, key, severity, assumptions }) =>
-      JSON.stringify([
-        rule,
-        sharedBy ?? target.id,
-        resource && identityOf(resource),
-        key,
-        severity,
-        assumptions?.length,
-      ]),
+    const lines = [...results, ...own.results.filter(({ sharedBy }) => sharedBy !== undefined)].map(
+      ({ rule, sharedBy, target, resource, key, severity, assumptions }) =>
+        JSON.stringify([rule, sharedBy ?? target.id, resource && identityOf(resource), key, severity, assumptions?.length]),
     )
     outlines.add(unique(lines).sort().join())
   }

@@ -3,14 +3,14 @@ import { ownIgnoreRules, selects } from '../../diff/ignore-rules.js'
 import { isDefinition } from '../../discover/application.js'
 import { shapesDiscovery } from '../../discover/discover.js'
 import type { Cluster } from '../../live/cluster.js'
-import { CRD_KIND } from '../../live/schemas/installed.js'
-import { operatorWithId } from '../../live/schemas/operators.js'
+import { CRD_KIND, installedBy } from '../../live/schemas/installed.js'
+import { operatorOf, operatorWithId } from '../../live/schemas/operators.js'
 import { type Resource, identityOf } from '../../model/resource.js'
 import { type Target, statusOf } from '../../model/target.js'
 import { groupBy, memoized } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
 import { inputsOf } from '../changed-files.js'
-import { type Footprint, installsController, mayHold } from './footprint.js'
+import { ANY, type Footprint, RELOADER, installedIn, mayHold } from './footprint.js'
 
 /** What some targets of a cluster share with others, or what the rules asked of it while they judged those. */
 export class Interest {
@@ -18,37 +18,53 @@ export class Interest {
   readonly kinds = new Set<string>()
   readonly groups = new Set<string>()
   readonly charts = new Set<string>()
+  /** Kinds that reach beyond a namespace, of which the rules asked for all and found some. */
+  readonly policyKinds = new Set<string>()
+  /** Only their CRDs. */
+  readonly customKinds = new Set<string>()
+  /** Any target that installs an operator. */
+  isInInstallers = false
   isInAll = false
 
-  matches({ namespaces, kinds, groups, charts }: Footprint): boolean {
+  matches({ namespaces, kinds, groups, charts, installs }: Footprint): boolean {
     return (
       this.isInAll ||
-      [...this.namespaces].some((namespace) => mayHold(namespaces, namespace)) ||
-      [...this.kinds].some((kind) => mayHold(kinds, kind)) ||
-      [...this.groups].some((group) => mayHold(groups, group)) ||
-      charts.some((chart) => this.charts.has(chart))
+      (this.isInInstallers && installs.length > 0) ||
+      holdsAny(namespaces, this.namespaces) ||
+      holdsAny(kinds, this.kinds) ||
+      holdsAny(groups, this.groups) ||
+      holdsAny(charts, this.charts)
     )
   }
+}
+
+function holdsAny(names: readonly string[], wanted: ReadonlySet<string>): boolean {
+  return wanted.size > 0 && names.some((name) => name === ANY || wanted.has(name))
 }
 
 /** Interests by cluster. The key of a cluster is the same on both sides of a change. */
 export class Interests {
   private readonly byCluster = new Map<string, Interest>()
-  /** Kinds whose CRD is a hint wherever it is. */
-  readonly customKinds = new Set<string>()
+  /** What a cluster does not show of a kind or an operator, another cluster's CRD or installation hints at. */
+  readonly hintedKinds = new Set<string>()
+  readonly hintedOperators = new Set<string>()
   /** An ignore rule that several Applications carry is held against the objects of them all. */
   readonly ignoredKinds = new Set<string>()
   /** Discovery keeps a standalone source from repeating an Application that has its files, here or at a revision. */
   readonly standaloneInputs = new Set<string>()
 
-  /** What no Application deploys may be meant for any cluster, so all of it is taken together. */
-  of({ application, instance, destination }: Target): Interest {
-    return memoized(this.byCluster, application ? `${instance.id}\0${destination}` : '', () => new Interest())
+  of({ id, application, instance, destination, companions }: Target): Interest {
+    const key = application ? `${instance.id}\0${destination}` : (companions ?? id)
+    return memoized(this.byCluster, key, () => new Interest())
+  }
+
+  hints({ kinds, installs }: Footprint): boolean {
+    return (mayHold(kinds, CRD_KIND) && holdsAny(kinds, this.hintedKinds)) || holdsAny(installs, this.hintedOperators)
   }
 
   matches(target: Target, footprint: Footprint): boolean {
-    const { kinds } = footprint
-    const defines = mayHold(kinds, CRD_KIND) && [...this.customKinds].some((kind) => mayHold(kinds, kind))
+    const interest = this.of(target)
+    const defines = mayHold(footprint.kinds, CRD_KIND) && holdsAny(footprint.kinds, interest.customKinds)
     const sharesRule =
       this.ignoredKinds.size > 0 && ownIgnoreRules(target).some(({ kind }) => this.ignoredKinds.has(kind))
     const mayRepeat =
@@ -56,7 +72,7 @@ export class Interests {
       target.sources.some(
         ({ inputs, remotes }) => remotes.length > 0 || inputs.some((file) => this.standaloneInputs.has(file)),
       )
-    return defines || sharesRule || mayRepeat || this.of(target).matches(footprint)
+    return defines || sharesRule || mayRepeat || interest.matches(footprint)
   }
 }
 
@@ -88,8 +104,21 @@ export function noteSurroundings(target: Target, cluster: Cluster, interests: In
     const namespace = namespaceOf(resource)
     if (namespace) interest.namespaces.add(namespace)
     else interest.kinds.add(resource.kind)
-    if (!cluster.schemas.isBuiltIn(resource.group, resource.kind)) interests.customKinds.add(resource.kind)
+    if (!cluster.schemas.isBuiltIn(resource.group, resource.kind)) interest.customKinds.add(resource.kind)
   }
+  interest.isInInstallers = true
+}
+
+/** Notes what a cluster, with all that its judged targets need rendered, leaves to be guessed from other clusters. */
+export function noteHints(cluster: Cluster, judged: readonly Target[], interests: Interests): void {
+  const defined = new Set(cluster.targets.flatMap((target) => [...installedBy(target).definitions.keys()]))
+  for (const { group, kind } of judged.flatMap((target) => cluster.resourcesOf(target))) {
+    if (cluster.schemas.isBuiltIn(group, kind)) continue
+    if (!defined.has(`${group}/${kind}`)) interests.hintedKinds.add(kind)
+    const id = operatorOf(group, kind)?.id
+    if (id !== undefined && !cluster.schemas.release(id)) interests.hintedOperators.add(id)
+  }
+  interests.hintedOperators.add(RELOADER)
 }
 
 /** A cluster that notes each question that the rules ask of it. */
@@ -102,11 +131,15 @@ export function watched(cluster: Cluster, interests: Interests, isJudged: (targe
     for (const group of operatorWithId(id)?.groups ?? []) interest.groups.add(group)
     return false
   }
+  const releases = (id: string) => {
+    if (id !== 'argo-cd' && !schemas.release(id)) interests.hintedOperators.add(id)
+    return schemas.releases(id)
+  }
   return {
     ...cluster,
     schemas: new Proxy(schemas, {
       get(_, name: keyof Cluster['schemas']) {
-        if (name === 'runs') return runs
+        if (name === 'runs' || name === 'releases') return { runs, releases }[name]
         const member: unknown = schemas[name]
         return typeof member === 'function' ? (member.bind(schemas) as unknown) : member
       },
@@ -115,11 +148,9 @@ export function watched(cluster: Cluster, interests: Interests, isJudged: (targe
       if (kind === 'Namespace' || !isConfined(cluster, { group, kind })) interest.kinds.add(kind)
       const found = cluster.ofKind(group, kind)
       // What a rule says of a policy or a webhook may rest on any object that it applies to.
-      if (
-        !isConfined(cluster, { group, kind }) &&
-        found.some(({ namespace, target }) => !namespace && isJudged(target))
-      )
-        interest.isInAll = true
+      const policies = isConfined(cluster, { group, kind }) ? [] : found
+      if (policies.length > 0) interest.policyKinds.add(kind)
+      if (policies.some(({ namespace, target }) => !namespace && isJudged(target))) interest.isInAll = true
       return found
     },
     named(group, kind, namespace, name) {
@@ -156,7 +187,7 @@ export function noteInfluence(versions: readonly Placed[], interests: Interests)
   const uses = versions.map(({ target }) => ignoreRuleUses(target))
   if (versions.length === 1 || !isDeepStrictEqual(uses[0], uses[1]))
     for (const { kind } of uses.flat()) interests.ignoredKinds.add(kind)
-  if (versions.some(({ target }) => installsController(target.sources))) return false
+  if (versions.some(({ target }) => installedIn(target.sources).length > 0)) return false
   for (const [{ resource, cluster }] of differing) {
     // What a definition brings about shows in the targets that it gives.
     if (isDefinition(resource)) continue

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { discover } from '../../discover/discover.js'
+import { withInstalledCharts } from '../../discover/walk/annotate.js'
 import type { ArgoSettings } from '../../model/application.js'
 import { type Place, valueOf } from '../../model/document.js'
 import { objectAt, stringAt } from '../../model/json.js'
@@ -40,9 +41,9 @@ const settingsKey = oncePer(({ version, config, parameters }: ArgoSettings) =>
   ),
 )
 
-/** Discovers one snapshot, as often as need be, and renders only what is wanted or may bear on everything. */
+/** Discovers one snapshot, as often as need be, and renders only what is wanted or shapes discovery. */
 export class Renders {
-  private readonly byPlace = new WeakMap<Place, Render>()
+  private readonly byPlace = new WeakMap<Place, { render: Render; context: RenderContext; places: Place[] }>()
   /** By the document that holds the source blocks, then by all else that shapes a render. */
   private readonly made = new WeakMap<object, Map<string, Render[]>>()
   private workspaceKey: string | undefined
@@ -51,14 +52,16 @@ export class Renders {
   /** `wanted` holds keys of renders. */
   constructor(
     readonly workspace: Workspace,
-    private readonly graph: Graph,
+    private readonly graph: Pick<Graph, 'outlineOf' | 'keep'>,
     private readonly wanted: { has(key: string): boolean },
     private readonly wish: Wish = () => false,
   ) {}
 
   /** For another state of the repository, which takes over the renders that the difference does not reach. */
   for(workspace: Workspace, change: Change): Renders {
-    const renders = new Renders(workspace, this.graph, this.wanted, this.wish)
+    // The next run starts from this state, so the other must not take its place in the graph.
+    const graph = { outlineOf: this.graph.outlineOf.bind(this.graph), keep: () => undefined }
+    const renders = new Renders(workspace, graph, this.wanted, this.wish)
     if (change.onlyEdits()) renders.origin = { renders: this, change }
     return renders
   }
@@ -67,9 +70,23 @@ export class Renders {
     return discover(this.workspace, async (context, places) => (await this.render(context, places)).sources)
   }
 
+  /**
+   * Gives their objects to the targets that have come to be wanted, without discovering again. That will do for a
+   * neighbour: what discovery makes of a render bears only on that target's own findings, and on the API versions.
+   */
+  async complete({ targets, notices }: Discovery): Promise<Discovery> {
+    const completed = targets.map(async (target) => {
+      const known = target.sources[0] && this.byPlace.get(target.sources[0].place)
+      if (!known?.render.isOutline || !this.wanted.has(known.render.key)) return target
+      const { sources } = await this.render(known.context, known.places)
+      return { ...target, sources: sources.map(withInstalledCharts) }
+    })
+    return { targets: await Promise.all(completed), notices }
+  }
+
   /** `undefined` for a target that has nothing to render. */
   of({ sources: [source] }: Target): Render | undefined {
-    return source && this.byPlace.get(source.place)
+    return source && this.byPlace.get(source.place)?.render
   }
 
   private async render(context: RenderContext, places: Place[]): Promise<Render> {
@@ -92,7 +109,7 @@ export class Renders {
       !(isOutline && this.wanted.has(key)) && (!apiVersions || isDeepStrictEqual(apiVersions, context.apiVersions))
     const render = own.findLast(stillHolds) ?? { key, ...(await this.renderAnew(context, places, key, exactKey)) }
     if (!own.includes(render)) own.push(render)
-    for (const { place } of render.sources) this.byPlace.set(place, render)
+    for (const { place } of render.sources) this.byPlace.set(place, { render, context, places })
     return render
   }
 
@@ -117,7 +134,7 @@ export class Renders {
   ): Promise<Omit<Render, 'key'>> {
     const { snapshot, application } = context
     const outlined = this.wanted.has(key) ? undefined : await this.outline(context, places, exactKey)
-    if (outlined && !(outlined.isOutline && (outlined.footprint.isGlobal || this.wish(context, outlined.sources))))
+    if (outlined && !(outlined.isOutline && (outlined.footprint.shapesDiscovery || this.wish(context, outlined.sources))))
       return outlined
 
     let apiVersions: readonly string[] | undefined

@@ -1,0 +1,115 @@
+import type { Cluster } from '../../live/cluster.js'
+import { tracePlace } from '../../model/document.js'
+import { objectAt } from '../../model/json.js'
+import { type Discovery, type Target, statusOf } from '../../model/target.js'
+import { isWithin } from '../../repository/snapshot.js'
+import type { Workspace } from '../../repository/workspace.js'
+import { groupBy, oncePer, unique, uniqueBy } from '../../system/collections.js'
+import { digest } from '../../system/digest.js'
+import type { Change } from '../changed-files.js'
+import { revisionTest } from '../compare.js'
+import { select } from '../narrow.js'
+import { installedIn } from './footprint.js'
+import { Interests, type Placed, noteInfluence } from './neighbours.js'
+import type { Renders } from './renders.js'
+
+// Which targets a narrowed run must judge. `undefined` says that it is all of them.
+
+/** The head or the base, with those of its targets rendered that have been wanted so far. */
+export interface Side extends Discovery {
+  workspace: Workspace
+  renders: Renders
+  clusters: Cluster[]
+  placed: Map<string, Placed>
+}
+
+export function isOfInterest(target: Target, { renders }: Side, interests: Interests): boolean {
+  const render = renders.of(target)
+  return render !== undefined && interests.matches(target, render.footprint)
+}
+
+export function changesConfiguration(base: Workspace, head: Workspace, { paths }: Change): boolean {
+  const isCrd = (path: string) => head.config.crds.some((named) => isWithin(named, path))
+  const settingsOf = ({ config, clusterList }: Workspace) =>
+    digest(config.document?.data, clusterList?.bytes.toString())
+  return settingsOf(base) !== settingsOf(head) || [...paths].some(isCrd)
+}
+
+const instanceKey = oncePer(({ id, settings, projects, clusters }: Target['instance']) =>
+  digest(
+    id,
+    settings.release.allowed,
+    [...settings.config, ...(settings.parameters ?? [])].map(([key, { value }]) => [key, value]),
+    projects.map(({ data }) => data),
+    clusters,
+  ),
+)
+
+/** What discovery has found out about where a target stands. */
+function standingOf({ instance, destination, peerGroup, companions, guess, deployed, kubernetes }: Target): string {
+  return JSON.stringify([
+    instanceKey(instance),
+    destination,
+    peerGroup,
+    companions,
+    guess,
+    deployed.allowed,
+    kubernetes.allowed,
+  ])
+}
+
+/** The targets that differ between the sides, or are on one only. */
+export function revisedIds(base: Side, head: Side, change: Change): Set<string> | undefined {
+  const isRevised = revisionTest(base.targets, change)
+  const olds = new Map(base.targets.map((target) => [target.id, target]))
+  const ids = new Set<string>()
+  for (const target of head.targets) {
+    const old = olds.get(target.id)
+    olds.delete(target.id)
+    if (old && instanceKey(old.instance) !== instanceKey(target.instance)) return undefined
+    if (!old || isRevised(target) || standingOf(old) !== standingOf(target)) ids.add(target.id)
+  }
+  return new Set([...ids, ...olds.keys()])
+}
+
+export async function selectedIds(side: Side, applications: readonly string[]): Promise<Set<string> | undefined> {
+  const { paths } = side.workspace
+  const { hasTarget } = await select(side.targets, paths, applications)
+  const selected = side.targets.filter(({ id }) => hasTarget(id))
+  // What is found about Argo CD's settings or a controller goes to a cluster's first target or to the controller's own,
+  // points at their files, and is drawn from every target.
+  const standsForAll = (target: Target) =>
+    installedIn(target.sources).length > 0 ||
+    (target.instance.settings.config.size > 0 && side.placed.get(target.id)?.cluster.targets[0] === target)
+  const settings = unique(side.targets.map(({ instance }) => instance.settings)).flatMap(({ config }) => [
+    ...config.values(),
+  ])
+  const isNamed = (file: string) => paths.some((path) => isWithin(path, file))
+  const settingsFiles =
+    paths.length > 0
+      ? await Promise.all(uniqueBy(settings, ({ place }) => place.document).map(({ place }) => tracePlace(place)))
+      : []
+  if (selected.some(standsForAll) || settingsFiles.some(({ location }) => isNamed(location.file))) return undefined
+  return new Set(selected.map(({ id }) => id))
+}
+
+/** Adds the targets whose findings may change with these. `undefined` if any may. */
+export function withInfluenced(chosen: ReadonlySet<string>, sides: readonly Side[]): Set<string> | undefined {
+  const interests = new Interests()
+  for (const id of chosen) {
+    const versions = sides.flatMap(({ placed }) => placed.get(id) ?? [])
+    // An Application that moves, or is handled otherwise, takes all its objects along.
+    const handlings = groupBy(versions, ({ target }) =>
+      digest(standingOf(target), handlingOf(target), statusOf(target)),
+    )
+    if (![...handlings.values()].every((alike) => noteInfluence(alike, interests))) return undefined
+  }
+  const influenced = sides.flatMap((side) => side.targets.filter((target) => isOfInterest(target, side, interests)))
+  return new Set([...chosen, ...influenced.map(({ id }) => id)])
+}
+
+/** An Application's manifest but for its sources, whose effect shows in its objects. */
+function handlingOf({ application }: Target): unknown {
+  const { metadata, spec } = application?.manifest.data ?? {}
+  return [metadata, { ...objectAt(spec), source: undefined, sources: undefined }]
+}
