@@ -90,8 +90,7 @@ type OpenSubmodule = (git: Git, commit: string) => Promise<Snapshot | undefined>
 
 /** A submodule at the commit that its parent pins. A shallow checkout has only the head's. */
 async function pinnedSnapshot(git: Git, commit: string): Promise<Snapshot | undefined> {
-  const present = (await git.commitOf(commit)) ?? (git.mayFetch ? await git.fetch(commit) : undefined)
-  return present === undefined ? undefined : commitSnapshot(git, present)
+  return (await git.commitOf(commit)) === undefined ? undefined : commitSnapshot(git, commit)
 }
 
 /** Argo CD checks submodules out. `pins` are their commits, by folder. */

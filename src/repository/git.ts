@@ -38,10 +38,16 @@ export class Git {
     return this.program !== undefined
   }
 
-  /** git in a submodule. */
+  /** git in a submodule. It is trusted as its parent is, and fetches nothing, since a pull request chooses its remote. */
   within(folder: string): Git {
-    const env = Object.entries(this.userEnv).filter(([name]) => !LOCAL_VARIABLE.test(name))
-    return new Git(folder, Object.fromEntries(env), this.mayFetch)
+    const env = Object.fromEntries(Object.entries(this.userEnv).filter(([name]) => !LOCAL_VARIABLE.test(name)))
+    const taken = Number(env.GIT_CONFIG_COUNT ?? 0)
+    const trust = {
+      GIT_CONFIG_COUNT: String(taken + 1),
+      [`GIT_CONFIG_KEY_${taken}`]: 'safe.directory',
+      [`GIT_CONFIG_VALUE_${taken}`]: folder,
+    }
+    return new Git(folder, { ...env, ...trust }, false)
   }
 
   /** What the command prints. If it fails, this rejects with a UsageError in git's own words. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { memoized, unique } from '../system/collections.js'
-import { UsageError } from '../system/errors.js'
+import { UsageError, messageOf } from '../system/errors.js'
 import { GapError } from '../system/gap.js'
 import { decodeText } from '../system/text.js'
 import { parseObject } from '../yaml/parse.js'
@@ -24,8 +24,6 @@ export interface OpenRepository extends Repository {
   workingTree(): Promise<Snapshot>
 }
 
-const WITHOUT_GIT = 'git was not found on PATH, so the files are read as they lie on disk, ignored ones too'
-
 /** Finds the repository that holds the named paths, or else the working directory. */
 export async function openRepository(
   request: { cwd: string; paths: readonly string[]; baseBranch?: string; mayFetch?: boolean },
@@ -37,12 +35,7 @@ export async function openRepository(
   const workTree = workTreeAround(start)
   const nearby = new Git(workTree ?? start, env)
   const isCheckout = workTree !== undefined || env.GIT_DIR !== undefined
-  const {
-    top,
-    isIgnored,
-    remotes = [],
-    refs = '',
-  } = isCheckout && nearby.isInstalled ? await askGit(nearby, start) : {}
+  const { top, isIgnored, remotes = [], refs = '', refusal } = isCheckout ? await askGit(nearby, start) : {}
   const root =
     declaredRoot(start, top) ?? top ?? (isIgnored ? undefined : workTree) ?? rootWithoutGit(cwd, start, named)
   // With GIT_DIR alone, as a hook has it in a linked worktree, git takes any folder that it runs in for the top.
@@ -55,7 +48,7 @@ export async function openRepository(
     remotes,
     branches: unique([...deployedBranches(refs, env), request.baseBranch ?? []].flat()),
     git,
-    warnings: isCheckout && !git.isInstalled ? [WITHOUT_GIT] : [],
+    warnings: refusal ? [`${refusal}, so the files are read as they lie on disk, ignored ones too`] : [],
     hasConfig: fs.existsSync(path.join(root, CONFIG_FILE)),
     paths: named.map((absolute) => relativeTo(root, absolute)).filter(Boolean),
     workingTree: () => (top ? workingTreeSnapshot(git) : Promise.resolve(directorySnapshot(root))),
@@ -95,7 +88,8 @@ function folderOf(absolute: string): string {
 async function askGit(
   git: Git,
   start: string,
-): Promise<{ top?: string; isIgnored?: boolean; remotes?: string[]; refs?: string }> {
+): Promise<{ top?: string; isIgnored?: boolean; remotes?: string[]; refs?: string; refusal?: string }> {
+  if (!git.isInstalled) return { refusal: 'git was not found on PATH' }
   const topLevel = git.output('rev-parse', '--show-toplevel')
   const answers = Promise.all([
     start === git.cwd ? undefined : git.ask('check-ignore', '--', start),
@@ -103,7 +97,10 @@ async function askGit(
     git.output('for-each-ref', '--format=%(HEAD)%(refname) %(symref)', 'refs/heads', 'refs/remotes/origin/HEAD'),
   ])
   // Where git refuses the checkout all of these fail, and the first says best why.
-  await Promise.allSettled([topLevel, answers])
+  const [first] = await Promise.allSettled([topLevel, answers])
+  // As in the copy of a linked worktree, whose `.git` names a folder that is not there.
+  if (first.status === 'rejected' && messageOf(first.reason).includes('not a git repository'))
+    return { refusal: 'git does not take this folder for a repository' }
   const top = fs.realpathSync(await topLevel)
   const [ignored, remotes, refs] = await answers
   return ignored === undefined || top === start ? { top, remotes, refs } : { isIgnored: true, refs }

@@ -12,8 +12,11 @@ export interface Base {
 
 /** What `--staged` compares with. Before the first commit that is nothing. */
 export async function lastCommit(git: Git): Promise<Base> {
-  const commit = await git.commitOf('HEAD')
-  return { name: 'HEAD', snapshot: commit ? await commitSnapshot(git, commit) : Snapshot.of([]) }
+  const snapshot = await commitSnapshot(git, 'HEAD').catch(async (error: unknown) => {
+    if ((await git.commitOf('HEAD')) === undefined) return Snapshot.of([])
+    throw error
+  })
+  return { name: 'HEAD', snapshot }
 }
 
 /** Where HEAD left the ref, so that commits which only the ref has are not blamed on this change. */

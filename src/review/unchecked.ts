@@ -38,7 +38,8 @@ export function uncheckedPaths(change: Change, base: Side, head: Side): Unchecke
   const isExcluded = pathMatcher(head.workspace.config.exclude)
 
   const gapOf = (path: string): Gap | undefined => {
-    const atBase = inputs.has(path) ? whyUnreadable(change.before, path) : undefined
+    const isOnlyAtHead = change.before.absent.has(path) && change.after.isDirectory(path)
+    const atBase = isOnlyAtHead ? change.before.gapsAt(path)[0] : inputs.has(path) && whyUnreadable(change.before, path)
     if (atBase) return { ...atBase, reason: `it cannot be compared with its earlier version: ${atBase.reason}` }
     if (inputs.has(path) || isExcluded(path)) return undefined
     if (unfinished.some((folder) => isWithin(folder, path) || isWithin(path, folder))) return undefined

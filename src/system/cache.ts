@@ -5,6 +5,7 @@ import { attempt, readUsed, store } from './cache-files.js'
 import { memoized, once } from './collections.js'
 import { digest } from './digest.js'
 import { createScratch } from './scratch.js'
+import { Sieve } from './sieve.js'
 
 // The bundler puts a hash of the source here. Unbundled code changes without notice, so it shares nothing between runs.
 const BUILD = process.env.DRIFTLINT_BUILD ?? `source-${process.pid}-${performance.timeOrigin}`
@@ -22,6 +23,7 @@ export class Cache {
   readonly outside = new Set<string>()
   /** False once this run has used something that may change unseen, such as a branch or a range of versions. */
   isRepeatable = true
+  readonly sieve = new Sieve()
   private readonly results = new Map<string, Promise<unknown>>()
   private readonly overflow = once(() => createScratch().path)
 

@@ -1,11 +1,10 @@
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { removeOnExit } from './cleanup.js'
+import { remove, removeOnExit } from './cleanup.js'
 import { errorCode, messageOf } from './errors.js'
 import { GapError } from './gap.js'
 
-const WHOLLY = { recursive: true, force: true, maxRetries: 3 }
 /** Faults of the machine, which say nothing about the files. */
 const NO_ROOM = ['ENOSPC', 'EDQUOT', 'EROFS', 'EMFILE', 'EIO']
 
@@ -26,14 +25,27 @@ function privateFolder(): string {
   }
 }
 
+/** `fs.rm` looks at each file before it removes it, which for a small chart costs as much as all else that we do. */
+function removeTree(folder: string): void {
+  for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) removeTree(`${folder}/${entry.name}`)
+    else fs.unlinkSync(`${folder}/${entry.name}`)
+  }
+  fs.rmdirSync(folder)
+}
+
 /** A private folder that lasts until `dispose` is called or the process exits. */
-export function createScratch(): { path: string; dispose: () => Promise<void> } {
+export function createScratch(): { path: string; dispose: () => void } {
   const folder = privateFolder()
   const cancel = removeOnExit({ folder })
   return {
     path: folder,
-    async dispose() {
-      await fs.promises.rm(folder, WHOLLY)
+    dispose() {
+      try {
+        removeTree(folder)
+      } catch {
+        remove({ folder })
+      }
       cancel()
     },
   }
@@ -46,7 +58,7 @@ export async function withScratch<Result>(work: (folder: string) => Promise<Resu
   } catch (error) {
     throw NO_ROOM.includes(errorCode(error) ?? '') ? unusable(error) : error
   } finally {
-    await scratch.dispose()
+    scratch.dispose()
   }
 }
 

@@ -76,6 +76,26 @@ describe('a submodule', () => {
     expect(found(await lint(root, { staged: true, env }))).toEqual(['hpa-replicas shop/vendor/web.yaml'])
   })
 
+  test('whose earlier commit a shallow checkout lacks is named', async () => {
+    const root = bumped()
+    const library = git(path.join(root, 'shop/vendor'), 'remote', 'get-url', 'origin')
+    fs.rmSync(path.join(root, 'shop/vendor'), { recursive: true })
+    git(root, 'clone', '-q', '--depth=1', `file://${library}`, 'shop/vendor')
+    const report = await lint(root, { since: 'HEAD~1' })
+    expect([found(report), unchecked(report)]).toEqual([
+      ['hpa-replicas shop/vendor/web.yaml'],
+      ['shop/vendor other-repository'],
+    ])
+  })
+
+  test("in another user's checkout is trusted as that is", async () => {
+    const root = bumped()
+    const settings = path.join(temporaryFolder(), 'settings')
+    fs.writeFileSync(settings, `[safe]\n  directory = ${root}\n`)
+    const env = { ...process.env, GIT_TEST_ASSUME_DIFFERENT_OWNER: '1', GIT_CONFIG_GLOBAL: settings }
+    expect(found(await lint(root, { env }))).toEqual(['hpa-replicas shop/vendor/web.yaml'])
+  })
+
   test('is not ours to edit', async () => {
     const snapshot = (await snapshotOf(bumped())).with([['shop/vendor/web.yaml', '']])
     expect(['shop/vendor/web.yaml', 'shop/own.yaml'].map((file) => snapshot.whyNotEditable(file))).toEqual([
@@ -175,6 +195,15 @@ describe('git', () => {
     const root = shop()
     write(root, { [`.git/${file}`]: '[damaged' })
     await expect(lint(root)).rejects.toThrow(message)
+  })
+
+  test('knows nothing of a copied worktree, and the run says so', async () => {
+    const root = shop()
+    fs.rmSync(path.join(root, '.git'), { recursive: true })
+    write(root, { '.git': 'gitdir: /nowhere\n' })
+    const report = await lint(root)
+    expect(found(report)).toEqual(['hpa-replicas shop/all.yaml'])
+    expect(report.diagnostics[0].message).toContain('git does not take this folder for a repository')
   })
 
   test('is not taken from the working directory, and its absence is said', async () => {

@@ -50,6 +50,7 @@ export class Graph {
     const { runtime, repository } = workspace
     const { root, remotes } = repository
     this.entry = runtime.cache.entry('graph', [root, remotes, runtime.offline === true, runtime.allowedHosts])
+    runtime.cache.sieve.open(runtime.cache.entry('sieve', root))
     const stored = this.entry.read()?.value as Stored | undefined
     if (!stored || stored.stamp !== diskStamp(stored.outside)) return
     this.outside = new Set(stored.outside)
@@ -67,8 +68,14 @@ export class Graph {
     this.used.add(key)
     if (!rendered.every((source) => this.isSettled(source))) return
     const sources = rendered.map(({ type, directory, inputs, gaps, failures }) => {
-      const failed = failures.map(() => ({ code: 'render-failed' as const, reason: 'it does not render' }))
-      return { type, directory, inputs, gaps: [...failed, ...gaps] }
+      // A reason may quote a renderer's message.
+      const codes = [...failures.map(() => 'render-failed' as const), ...gaps.map(({ code }) => code)]
+      return {
+        type,
+        directory,
+        inputs,
+        gaps: codes.map((code) => ({ code, reason: 'an earlier run did not finish it' })),
+      }
     })
     const outline = { sources, footprint, stamp: stampOf(sources, snapshot) }
     this.hasChanged ||= JSON.stringify(this.outlines.get(key)) !== JSON.stringify(outline)
@@ -76,8 +83,9 @@ export class Graph {
   }
 
   save(): void {
-    if (!this.hasChanged) return
     const { cache, offline } = this.workspace.runtime
+    cache.sieve.save()
+    if (!this.hasChanged) return
     // A pinned download never changes, and an outline with any other is kept only offline.
     const matters = (file: string) => offline === true || !isWithin('downloads', path.relative(cache.directory, file))
     const outside = [...new Set([...this.outside, ...cache.outside])].filter(matters)
