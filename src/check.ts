@@ -47,6 +47,7 @@ export async function check(options: CheckOptions): Promise<Checked> {
   try {
     const run = await openRun(session, options)
     if (options.examine) return finished(await examineNamed(run), run)
+    if (options.assume?.length) return await checkAssuming(run)
     const isRepository = options.stdin === undefined && !options.chart
     return finished(await (isRepository ? recallOrCheck(run) : checkAlone(run)), run)
   } finally {
@@ -89,6 +90,13 @@ async function checkAlone(run: Run): Promise<Checked> {
   return { ...checked, report: { ...checked.report, ...added }, whole: { ...checked.whole, ...added } }
 }
 
+async function checkAssuming(run: Run): Promise<Checked> {
+  const { lintAssuming } = await import('./review/assume.js')
+  const { sides, assumeDiff } = await lintAssuming(run.session, run.head, run.options)
+  const assuming = { ...run, options: { ...run.options, assumeDiff }, baseName: 'today' }
+  return finished(await reviewAndFix(sides, assuming), assuming)
+}
+
 async function examineNamed(run: Run): Promise<Checked> {
   const { head, assumeDiff, applications, options } = run
   const graph = new Graph(head)
@@ -113,8 +121,8 @@ async function examineNamed(run: Run): Promise<Checked> {
 
 async function recallOrCheck(run: Run): Promise<Checked> {
   const { head, base, options, applications, assumeDiff } = run
-  const { cwd, baseline, assume, fix, prove, updateBaseline, needsWhole } = options
-  const question = [cwd, baseline, assume, applications, assumeDiff]
+  const { cwd, baseline, fix, prove, updateBaseline, needsWhole } = options
+  const question = [cwd, baseline, applications, assumeDiff]
   const isPlain = !fix && !updateBaseline
   const asItStands = new Remembered<Checked>('report', [question, needsWhole], head)
   const afterIdleChange = new Remembered<Checked>('idle', question, head)
