@@ -1,11 +1,14 @@
 import {
   type Application,
   type Cluster,
-  type Problem, IN_CLUSTER, isAtLeast,
+  type Problem,
+  IN_CLUSTER,
+  isAtLeast,
   type Rule,
   type Target,
   isApplication,
   placeIn,
+  separately,
 } from '../../src/api.js'
 import { projectProblems } from './projects.js'
 
@@ -22,7 +25,13 @@ export function problemsOf(target: Target, cluster: Cluster): Problem[] {
   // A guessed repository or cluster says nothing about what the project permits.
   const forbidden = target.guess === undefined ? projectProblems(target, application, cluster) : []
   const misnamed = target.guess === undefined ? invalidName(target, application) : []
-  return [...missingParts(target), ...ambiguousDestination(target, application), ...disabledDestination(target, application), ...misnamed, ...forbidden]
+  return [
+    ...missingParts(target),
+    ...ambiguousDestination(target, application),
+    ...separately(() => disabledDestination(target, application)),
+    ...misnamed,
+    ...forbidden,
+  ]
 }
 
 function missingParts(target: Target): Problem[] {
@@ -90,7 +99,7 @@ function disabledDestination(target: Target, { manifest, destination }: Applicat
   const isOwnCluster = destination.server === IN_CLUSTER.server || destination.name === IN_CLUSTER.name
   // An Application that its parent sends elsewhere is run by the Argo CD there.
   if (setting?.value !== 'false' || !isOwnCluster || target.destination !== IN_CLUSTER.name) return []
-  if (!isAtLeast(release.allowed[0], 3, 0)) return []
+  if (!release.ask((version) => isAtLeast(version, 3, 0))) return []
   return [
     {
       target,
@@ -99,7 +108,6 @@ function disabledDestination(target: Target, { manifest, destination }: Applicat
       cause: placeIn(manifest, 'spec', 'destination'),
       key: 'in-cluster',
       related: [{ message: 'it is turned off here', place: setting.place }],
-      assumptions: release.allowed.every((version) => isAtLeast(version, 3, 0)) ? [] : [release.assumption ?? ''],
       remedies: [{ kind: 'source', description: 'deploy it to a registered cluster, or remove that setting' }],
     },
   ]

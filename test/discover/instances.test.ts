@@ -114,6 +114,28 @@ describe('instances', () => {
     expect(errors(report)).toEqual([])
   })
 
+  it('keeps settings in the tree that deploys them from another environment of the same Applications', async () => {
+    const report = await lintFiles({
+      'roots/laptop/root.yaml': parent('root', 'laptop'),
+      'roots/prod/root.yaml': parent('root', 'live'),
+      'laptop/all.yaml': [application(), argocdCm(IGNORE_REPLICAS)],
+      'live/all.yaml': application(),
+      ...scaled,
+    })
+    expect(errors(report)).toEqual(['error hpa-replicas prod/argocd/shop'])
+  })
+
+  it('takes no settings from an Argo CD that is installed for others', async () => {
+    const { data: extraConfig } = argocdCm(IGNORE_REPLICAS)
+    const metadata = { name: 'tenants', namespace: 'tenants' }
+    const report = await lintFiles({
+      'argocd/all.yaml': [application(), application('tenants')],
+      'tenants/all.yaml': { apiVersion: 'argoproj.io/v1beta1', kind: 'ArgoCD', metadata, spec: { extraConfig } },
+      ...scaled,
+    })
+    expect(errors(report)).toEqual(['error hpa-replicas default/argocd/shop'])
+  })
+
   it('counts the rendered argocd-cm, not the unpatched file', async () => {
     const report = await lintFiles({
       'argocd/shop.yaml': application(),

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { kubernetesRelease } from '../../src/discover/settings/releases.js'
 import { tracePlace } from '../../src/model/document.js'
 import { fileDocument } from '../../src/sources/trace-file.js'
 import { printYaml } from '../../src/yaml/print.js'
@@ -45,6 +46,17 @@ describe('defaults', () => {
       ignoreStatus: 'crd',
     })
     expect([assumed, old].map(excludesEndpoints)).toEqual([true, false])
+  })
+
+  test.each([
+    [undefined, ['3.5.0', '3.4.1', '3.3.0'], ['annotation'], ['1.34.0', '1.36.0', '1.32.0']],
+    ['<8.2', ['3.0.0', '2.14.1', '2.13.0'], ['annotation', 'label'], ['1.34.0', '1.36.0', '1.27.0']],
+    ['3.30.0', ['2.2.0'], ['label'], ['1.23.0', '1.36.0', '1.17.0']],
+  ])('of the chart %s are facts that allow what it does', (version, releases, methods, [likeliest, newest, oldest]) => {
+    const { release, tracking } = settingsOf({ charts: [chart({ version })] })
+    const kubernetes = kubernetesRelease(undefined, release).allowed
+    expect([release.allowed, tracking.allowed]).toEqual([releases, methods])
+    expect([kubernetes[0], kubernetes[1], kubernetes.at(-1)]).toEqual([likeliest, newest, oldest])
   })
 
   test('own exclusions replace the shipped ones, but not the built-in ones', () => {

@@ -30,6 +30,11 @@ test('a destination with a name and a server', async () => {
   expect(outline(report)).toEqual(['error application-invalid argocd/shop.yaml:15'])
 })
 
+test("Argo CD's own cluster where it is turned off", async () => {
+  const files = { 'argocd/cm.yaml': configMap('argocd-cm', { 'cluster.inClusterEnabled': 'false' }) }
+  expect(outline(await lintObjects(configMap(), { files }))).toEqual(FORBIDDEN_DESTINATION)
+})
+
 test('a repeated generated name', async () => {
   const set = applicationSet({ list: { elements: [{ a: 'x' }, { a: 'y' }] } }, 'shop', {}, application().spec)
   expect(outline(await lintFiles({ 'set.yaml': set, 'shop/a.yaml': configMap() }))).toEqual([

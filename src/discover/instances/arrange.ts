@@ -1,14 +1,18 @@
 import { posix } from 'node:path'
+import { valueAt } from '../../model/json.js'
+import type { Manifest } from '../../model/manifest.js'
 import type { Target } from '../../model/target.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { groupBy, memoized, oncePer, unique } from '../../system/collections.js'
 import { CONTROL_PLANE_NAMESPACE } from '../application.js'
 import { environmentIn, setAsideFolder } from '../search/environments.js'
 import type { FoundObject, Scan } from '../search/scan.js'
+import { isOperatorResource } from '../settings/operator.js'
 import { type Deployable, Deployed, type Member, type Root, type Tree, isStandalone } from '../walk/tree.js'
 import { ControlPlane, type Home, addressOf } from './control-plane.js'
 import { type Evidence, evidenceInObjects, evidenceInSource, joinEvidence, showsSettings } from './evidence.js'
 import { DEFAULT_SCOPE, type Subtree, scopeWith, subtreesOf } from './scopes.js'
+import { companionsAmong, peerGroupNames } from './peers.js'
 import { targetsOf } from './targets.js'
 
 /** Trees sorted into instances. */
@@ -94,7 +98,9 @@ function findEvidence(subtrees: readonly Subtree[], scan: Scan, deployed: Deploy
         const deployer = { scope: subtree.scope, subtree: subtree.identities.length > 0 ? subtree : undefined }
         return subtree.members
           .filter(({ deployable }) => isStandalone(deployable.subject) === standalone)
-          .flatMap(({ sources }) => sources.map((source) => ({ ...deployer, evidence: evidenceInSource(source) })))
+          .flatMap(({ sources }) =>
+            sources.map((source) => ({ ...deployer, evidence: aboutItsOwnArgoCd(evidenceInSource(source), subtree) })),
+          )
       })
   const inFiles = scan.instanceObjects
     .filter((found) => !deployed.rendersFile(found.file) && !isSuperseded(found, scan))
@@ -102,7 +108,31 @@ function findEvidence(subtrees: readonly Subtree[], scan: Scan, deployed: Deploy
       const scope = scopeWith(environmentIn(file) ?? DEFAULT_SCOPE, file, scopes)
       return counts(file, scope) ? { scope, evidence: evidenceInObjects([manifest]) } : []
     })
-  return [...inFiles, ...inRenders(true), ...inRenders(false)]
+  return withoutSpareSecrets([...inFiles, ...inRenders(true), ...inRenders(false)])
+}
+
+/** A cluster Secret that one tree deploys is no evidence for the others, though a spare overlay renders it too. */
+function withoutSpareSecrets(found: ScopedEvidence[]): ScopedEvidence[] {
+  const deployed = new Set(
+    found.flatMap(({ subtree, evidence }) => (subtree ? evidence.clusterSecrets : [])).map(({ name }) => name),
+  )
+  return found.map((entry) => {
+    const clusterSecrets = entry.evidence.clusterSecrets.filter(({ name }) => entry.subtree ?? !deployed.has(name))
+    return { ...entry, evidence: { ...entry.evidence, clusterSecrets } }
+  })
+}
+
+/** An `ArgoCD` resource describes the Argo CD in its own namespace, and a tree may install one for others. */
+function aboutItsOwnArgoCd(evidence: Evidence, { members }: Subtree): Evidence {
+  if (!evidence.manifests.some(isOperatorResource)) return evidence
+  const namespaces = members.flatMap(({ application }) => application?.manifest.namespace || [])
+  const isForOthers = (manifest: Manifest) =>
+    isOperatorResource(manifest) &&
+    manifest.namespace !== '' &&
+    namespaces.length > 0 &&
+    !namespaces.includes(manifest.namespace) &&
+    valueAt(manifest.data, 'spec', 'sourceNamespaces') === undefined
+  return { ...evidence, manifests: evidence.manifests.filter((manifest) => !isForOthers(manifest)) }
 }
 
 /** Whether the kustomization beside an object lists another file with that object, and not this one. */
@@ -207,112 +237,4 @@ function withBorrowed(own: ScopedEvidence[], around: ScopedEvidence[][], borrowe
     projects: [...nearProjects, ...evidence.projects],
     clusterSecrets: registrar?.clusterSecrets ?? [],
   }
-}
-
-interface LooseFolder {
-  subtree: Subtree
-  path: string
-  identities: string[]
-}
-
-/**
- * Finds the folders of plain manifests that are probably applied together, as `deployments` and `autoscalers` are:
- * the largest trees that define no object twice and name one environment at most. Gives each the top of its tree.
- */
-function companionsAmong(subtrees: readonly Subtree[]): Map<Subtree, string> {
-  const standalones = subtrees.flatMap((subtree) =>
-    isStandalone(subtree.root.subject) ? { subtree, ...subtree.root.subject } : [],
-  )
-  const loosePaths = new Set(standalones.filter(({ isLoose }) => isLoose).map(({ path }) => path))
-  const folders = standalones
-    .filter(({ path }) => loosePaths.has(path))
-    .map(({ subtree, path }) => ({ subtree, path, identities: identitiesIn(subtree) }))
-  return new Map(gather(folders, 0))
-}
-
-function gather(folders: LooseFolder[], depth: number): [Subtree, string][] {
-  const topOf = ({ path }: LooseFolder, length: number) => path.split('/').slice(0, length).join('/')
-  if (folders.length < 2) return []
-  if (canCoexist(folders)) return folders.map((folder) => [folder.subtree, topOf(folder, depth) || '.'])
-  if (folders.every(({ path }) => path.split('/').length <= depth)) return []
-  return [...groupBy(folders, (folder) => topOf(folder, depth + 1)).values()].flatMap((part) => gather(part, depth + 1))
-}
-
-function canCoexist(folders: LooseFolder[]): boolean {
-  const identities = folders.flatMap((folder) => folder.identities)
-  const environments = unique(folders.flatMap(({ subtree }) => subtree.root.environment ?? []))
-  return environments.length < 2 && unique(identities).length === identities.length
-}
-
-function identitiesIn({ members: [top] }: Subtree): string[] {
-  const manifests = top?.sources.flatMap((source) => source.manifests) ?? []
-  return unique(
-    manifests
-      .filter(({ kind, name }) => name !== '' && kind !== 'Namespace')
-      .map(({ group, kind, namespace, name }) => `${group}/${kind} ${namespace || 'default'}/${name}`),
-  )
-}
-
-const folderOf = ({ root }: Subtree) => posix.dirname(root.file)
-
-/** Names what each subtree certainly shares its instance with. `named` are the paths on the command line. */
-function peerGroupNames(subtrees: readonly Subtree[], named: readonly string[]): (subtree: Subtree) => string {
-  const defining = subtrees.filter(({ identities }) => identities.length > 0)
-  const hasEnvironments =
-    unique(defining.map(({ scope }) => scope).filter((scope) => scope !== DEFAULT_SCOPE)).length > 1
-  // Where a root deploys the Applications, one that no root deploys may be meant for elsewhere, or not be in use.
-  const hasRoots = defining.some(({ members }) =>
-    members.some(
-      ({ children, application, deployable }) =>
-        children.length > 0 && (application ?? isStandalone(deployable.subject)),
-    ),
-  )
-  const keysWhere = (keyOf: (subtree: Subtree) => string, test: (group: Subtree[]) => boolean) =>
-    new Set([...groupBy(hasEnvironments ? defining : [], keyOf)].flatMap(([key, group]) => (test(group) ? key : [])))
-  const mixedFolders = keysWhere(folderOf, deployApart)
-  const wholeScopes = keysWhere(
-    ({ scope }) => scope,
-    (group) => !hasRoots && group[0]?.scope !== DEFAULT_SCOPE && !repeatWorkloads(group),
-  )
-  return (subtree) => {
-    const { root, scope } = subtree
-    const folder = folderOf(subtree)
-    const isSetAside = setAsideFolder(root.file) !== undefined
-    if (isStandalone(root.subject)) {
-      const isPlain = root.subject.isLoose === true && !isSetAside
-      return (isPlain && named.find((path) => root.file.startsWith(`${path}/`))) || `${scope} ${root.key}`
-    }
-    if (!hasEnvironments) return hasRoots || isSetAside ? folder : DEFAULT_SCOPE
-    if (mixedFolders.has(folder)) return folder
-    return wholeScopes.has(scope) && !isSetAside ? `${scope} ` : `${scope} ${folder}`
-  }
-}
-
-/** Whether these are of several environments, no two of which deploy to one namespace: one instance can run them all. */
-function deployApart(subtrees: readonly Subtree[]): boolean {
-  const scopes = groupBy(subtrees, ({ scope }) => scope)
-  const places = [...scopes].flatMap(([scope, group]) =>
-    scope === DEFAULT_SCOPE ? [] : unique(group.flatMap(destinationsOf)),
-  )
-  return scopes.size > 1 && unique(places).length === places.length
-}
-
-function destinationsOf({ members }: Subtree): string[] {
-  return members.flatMap(({ application, deployable }) =>
-    application ? `${addressOf(application, deployable.host) ?? ''} ${application.destination.namespace}` : [],
-  )
-}
-
-/** Whether two folders deploy one workload, as those of two regions would that each have a cluster. */
-function repeatWorkloads(subtrees: readonly Subtree[]): boolean {
-  const workloads = [...groupBy(subtrees, folderOf).values()].flatMap((group) => unique(group.flatMap(workloadsOf)))
-  return unique(workloads).length < workloads.length
-}
-
-function workloadsOf({ members }: Subtree): string[] {
-  return members.flatMap(({ application, sources }) =>
-    sources
-      .flatMap(({ manifests }) => manifests.filter(({ group }) => group === 'apps'))
-      .map(({ kind, namespace, name }) => `${kind} ${namespace || (application?.destination.namespace ?? '')}/${name}`),
-  )
 }

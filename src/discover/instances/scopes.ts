@@ -1,5 +1,6 @@
 import { posix } from 'node:path'
 import { groupBy, unique } from '../../system/collections.js'
+import { environmentIn } from '../search/environments.js'
 import { type Member, type Root, type Tree, identityOf, isStandalone } from '../walk/tree.js'
 
 export const DEFAULT_SCOPE = 'default'
@@ -44,7 +45,7 @@ function splitByHost({ root, members }: Tree): Subtree[] {
     host,
     members: part,
     identities: unique(part.filter(claimsItsName).map(({ deployable }) => identityOf(deployable))),
-    scope: host?.replace(/^https?:\/\//, '') ?? root.environment ?? DEFAULT_SCOPE,
+    scope: host?.replace(/^https?:\/\//, '') ?? root.environment ?? environmentBehindPlugin(members) ?? DEFAULT_SCOPE,
   })
   const namesakes = groupBy(members, ({ deployable }) => identityOf(deployable))
   const spansInstances = [...namesakes.values()].some((group) =>
@@ -52,6 +53,12 @@ function splitByHost({ root, members }: Tree): Subtree[] {
   )
   if (!spansInstances) return [subtree(members)]
   return [...groupBy(members, ({ deployable }) => deployable.host)].map(([host, part]) => subtree(part, host))
+}
+
+/** Baselines hold the ids that a folder's Applications have as roots, whether or not the plugin above them can be read. */
+function environmentBehindPlugin([top]: readonly Member[]): string | undefined {
+  const source = top?.children.length ? top.sources.find(({ type }) => type === 'plugin') : undefined
+  return source?.directory && environmentIn(`${source.directory}/.`)
 }
 
 /** Two sets may well give one name to a guessed cluster, though no real one would match both. */

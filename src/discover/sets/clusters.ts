@@ -39,7 +39,12 @@ export function clusterRows({ spec, place }: Generator, run: Run, standIns = sta
   }
   const rows = clusters
     .filter(({ labels, hasSecret }) => (hasSecret ? matchesSelector(spec.selector, labels) : !selects(spec)))
-    .map((cluster): Row => ({ parameters: parametersOf(cluster, run.templater.isGo), inputs: [], guess, mayHave: guess && [CLUSTER_METADATA] }))
+    .map((cluster): Row => ({
+      parameters: parametersOf(cluster, run.templater.isGo),
+      inputs: [],
+      guess,
+      mayHave: guess && [CLUSTER_METADATA],
+    }))
   if (standIns) return rows
   const addsOwnCluster =
     !workspace.clusterList &&
@@ -47,7 +52,11 @@ export function clusterRows({ spec, place }: Generator, run: Run, standIns = sta
     !clusters.some(({ server }) => server === IN_CLUSTER.server) &&
     settings.config.get('cluster.inClusterEnabled')?.value !== 'false'
   if (addsOwnCluster) rows.push(ownClusterRow(run))
-  if (rows.length === 0) run.notify(`has a selector that matches no known cluster; if there are more, ${SETTLE}`, place)
+  if (rows.length === 0)
+    run.notify(
+      `has a selector that matches no known cluster; if there are more, give them with --clusters, or under clusters in ${CONFIG_FILE}`,
+      place,
+    )
   return rows
 }
 
