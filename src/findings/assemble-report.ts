@@ -1,3 +1,4 @@
+import type { Cluster } from '../live/cluster.js'
 import { type StrategyChoice, strategyOf } from '../live/handling.js'
 import type { Strategy } from '../model/application.js'
 import { type Location, tracePlace } from '../model/document.js'
@@ -13,6 +14,7 @@ import { Masker, maskerOf } from './masking.js'
 
 export interface ReportParts {
   targets: readonly Target[]
+  clusters?: readonly Cluster[]
   findings: readonly Finding[]
   diagnostics: readonly Diagnostic[]
   suppressed: number
@@ -26,9 +28,10 @@ export function assembleReport(
   forced: Strategy | undefined,
 ): Report {
   const { targets, findings, diagnostics, suppressed, comparison, uncheckedFiles = [] } = parts
+  const clusterOf = new Map(parts.clusters?.flatMap((cluster) => cluster.targets.map((target) => [target, cluster])))
   const summaries = (wanted: readonly Target[]) =>
     wanted
-      .map((target) => summarize(target, { forced, fallback: config.assume.diffStrategy }))
+      .map((target) => summarize(target, clusterOf.get(target), { forced, fallback: config.assume.diffStrategy }))
       .sort((left, right) => compareText(left.id, right.id))
   const isApplication = ({ origin }: Target) => origin.kind !== 'standalone' && origin.kind !== 'stdin'
   const { prefix } = repository
@@ -66,12 +69,13 @@ function fromTopLevel(finding: Finding, prefix: string): Finding {
   }
 }
 
-function summarize(target: Target, choice: StrategyChoice): TargetSummary {
+function summarize(target: Target, cluster: Cluster | undefined, choice: StrategyChoice): TargetSummary {
   const { id, name, guess, destination, origin, sources } = target
   const gaps = gapsOf(target)
   // A fault of ours decides the exit code, so it must not hide behind another reason.
   const leading = gaps.find(({ code }) => code === 'internal' || code === 'interrupted') ?? gaps[0]
   const reasons = unique(gaps.map(({ reason }) => maskerOf(target).prose(reason)))
+  const kindsWithoutSchema = cluster?.schemas.kindsWithoutSchema(cluster.resourcesOf(target))
   return {
     id,
     name,
@@ -85,6 +89,7 @@ function summarize(target: Target, choice: StrategyChoice): TargetSummary {
     destination,
     origin: { kind: origin.kind, from: origin.from },
     objects: sources.reduce((count, { manifests }) => count + manifests.length, 0),
+    kindsWithoutSchema: kindsWithoutSchema?.length ? kindsWithoutSchema : undefined,
   }
 }
 

@@ -78,6 +78,8 @@ export interface TargetSummary {
   destination: string
   origin: { kind: Target['origin']['kind']; from: string }
   objects: number
+  /** As `Kind.group`. Such an object is not held against defaults, unknown fields or what the API server refuses. */
+  kindsWithoutSchema?: string[]
 }
 
 /** A file that may be deployed, was not read, and is no Application's gap. */

@@ -10,6 +10,7 @@ import { parseObject } from '../../src/yaml/parse.js'
 import { printYaml } from '../../src/yaml/print.js'
 import { driftlint } from '../support/bundle.js'
 import { filesBelow } from '../support/downloads.js'
+import { liveForm, why } from '../support/live.js'
 import { argocdCm, autoscaler, deployment, scaledDeployment } from '../support/objects.js'
 import { chartWith, overlayWith } from '../support/platform.js'
 import { application, createRepository, temporaryFolder } from '../support/repository.js'
@@ -209,6 +210,8 @@ test.for(Object.entries(REPOSITORIES))('no report, patch or cache entry shows th
 })
 
 describe('with seeds', () => {
+  const { SECRETS_SEED = 20261229, SECRETS_RUNS = 20 } = process.env
+  const seeded = { seed: Number(SECRETS_SEED), numRuns: Number(SECRETS_RUNS), endOnFailure: true }
   const oneOf = fc.constantFrom
   const scalar = oneOf(
     VALUE,
@@ -294,9 +297,41 @@ describe('with seeds', () => {
       cached.length = 0
       expect(leaks).toEqual([])
     })
-    const { SECRETS_SEED = 20261229, SECRETS_RUNS = 20 } = process.env
-    await fc.assert(property, { seed: Number(SECRETS_SEED), numRuns: Number(SECRETS_RUNS), endOnFailure: true })
+    await fc.assert(property, seeded)
   })
+
+  test(
+    'nor does why, of a value in Git, in the cluster or in the last applied state',
+    { timeout: 3_600_000 },
+    async () => {
+      const value = oneOf(...['a', 'b'].map((end) => VALUE + end), `db://${VALUE}/x`, `a: ${VALUE}\nb: 1\n`)
+      const holding = (text) => secret({ data: { dsn: btoa(text) } })
+      const write = oneOf(
+        (text) => ({ path: ['data', 'dsn'], value: btoa(text) }),
+        (text) => ({ path: ['data', 'other'], value: btoa(text) }),
+        () => ({ path: ['data', 'dsn'], value: undefined }),
+        () => ({ path: ['type'], value: 'example.com/other' }),
+      )
+      const mode = oneOf('client-side', 'server-side')
+      const property = fc.asyncProperty(
+        value,
+        value,
+        value,
+        write,
+        mode,
+        async (inGit, applied, written, edit, how) => {
+          const live = liveForm(holding(applied), { mode: how, writes: [{ by: 'kubectl-edit', ...edit(written) }] })
+          const root = createRepository(plain(secret({ stringData: { dsn: inGit } })))
+          const report = await why(root, 'shop', printYaml(live), { fix: 'unsafe', dryRun: true })
+          const formatted = await Promise.all(FORMATS.map((format) => formatReport(format, report, { verbose: true })))
+          const output = formatted.join('\n')
+          expect(output).not.toMatch(LEAK)
+          for (const text of [inGit, applied, written]) expect(output).not.toContain(btoa(text))
+        },
+      )
+      await fc.assert(property, { ...seeded, numRuns: seeded.numRuns / 2 })
+    },
+  )
 })
 
 describe('the command', () => {
