@@ -60,7 +60,7 @@ export async function reportsOn(
       ...head.diagnostics,
       ...(await diagnosticsFor(head.notices, parts.targets, head.workspace.config)),
     ]
-    return assembleReport({ ...parts, diagnostics }, head.workspace, assumeDiff)
+    return assembleReport({ ...parts, diagnostics, clusters: head.clusters }, head.workspace, assumeDiff)
   }
   const findingsOf = (entries: readonly Reported[]) => entries.map(({ finding }) => finding)
   const selected = (entries: readonly Reported[]) => findingsOf(entries).filter(selection.hasFinding)

@@ -143,6 +143,12 @@ const repositoryOf = (applications, hasParent) =>
     ...applications.map((each, index) => each && filesOf(`app-${index}`, each)),
   )
 
+/** The offer of one ignore rule for several Applications counts those that were judged. */
+const withoutSharedOffer = ({ fixes, ...finding }) => ({
+  ...finding,
+  fixes: fixes.filter(({ description }) => !description.startsWith('ignore it once in argocd-cm')),
+})
+
 const withCache = () => ({ offline: true, env: { ...process.env, DRIFTLINT_CACHE_DIR: temporaryFolder() } })
 
 test('a narrowed run gives the findings of the full one', { timeout: 120_000 * RUNS }, async () => {
@@ -159,7 +165,8 @@ test('a narrowed run gives the findings of the full one', { timeout: 120_000 * R
     const cached = withCache()
     const outcomeOf = async (options) => {
       const { findings, applications, standalone, comparison } = await lintFolder(root, { ...cached, ...options })
-      return { findings, applications, standalone, fixed: comparison?.fixed, unaffected: comparison?.unaffected }
+      const [found, fixed] = [findings, comparison?.fixed].map((each) => each?.map(withoutSharedOffer))
+      return { found, applications, standalone, fixed, unaffected: comparison?.unaffected }
     }
     const name = `app-${after.findLastIndex(Boolean)}`
     const narrowings = [{ staged: true }, { applications: [name] }, { paths: [name] }]

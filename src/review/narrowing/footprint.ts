@@ -1,6 +1,7 @@
 import { mayShapeDiscovery, shapesDiscovery } from '../../discover/discover.js'
 import { CRD_KIND, definedKind, sightingsIn } from '../../live/schemas/installed.js'
 import { OPERATORS } from '../../live/schemas/operators.js'
+import type { Manifest } from '../../model/manifest.js'
 import type { RenderedSource } from '../../model/source.js'
 import { memoized, once, unique } from '../../system/collections.js'
 import { decodeText } from '../../system/text.js'
@@ -46,8 +47,15 @@ export function footprintOf(sources: readonly RenderedSource[], namespace: strin
     ]),
     charts: unique(sources.flatMap(({ charts }) => charts.map(({ name }) => name))),
     installs: installedIn(sources),
-    shapesDiscovery: sources.some(shapesDiscovery),
+    shapesDiscovery: sources.some(bearsOnInstance),
   }
+}
+
+/** Also by a Secret of Argo CD's that widens what a project permits, or by what makes one. */
+export function bearsOnInstance(source: RenderedSource): boolean {
+  const isArgoCdSecret = ({ kind, data }: Manifest) =>
+    kind.endsWith('Secret') && JSON.stringify(data).includes('argocd.argoproj.io/secret-type')
+  return shapesDiscovery(source) || source.manifests.some(isArgoCdSecret)
 }
 
 export function installedIn(sources: readonly RenderedSource[]): string[] {
@@ -102,7 +110,9 @@ export function footprintInText(
 }
 
 /** A chart may keep the registry and each step of an image's name in a value of its own. */
-const images = once(() => OPERATORS.flatMap(({ id, images = [] }) => images.map((image) => ({ id, image: image.split('/') }))))
+const images = once(() =>
+  OPERATORS.flatMap(({ id, images = [] }) => images.map((image) => ({ id, image: image.split('/') }))),
+)
 const imageStep = once(() => {
   const steps = unique(images().flatMap(({ image }) => image)).map((step) => step.replace(/\W/g, '\\$&'))
   return new RegExp(`(?<![\\w-])(?:${steps.join('|')})(?![\\w-])`, 'g')

@@ -41,7 +41,6 @@ export function mayPass({ code, transient }: { code?: ReasonCode; transient?: bo
  */
 export class Graph {
   private readonly entry: CacheEntry
-  private readonly outside = new Set<string>()
   private readonly outlines = new Map<string, Outline & { stamp: string }>()
   private readonly used = new Set<string>()
   private hasChanged = false
@@ -53,7 +52,8 @@ export class Graph {
     runtime.cache.sieve.open(runtime.cache.entry('sieve', root))
     const stored = this.entry.read()?.value as Stored | undefined
     if (!stored || stored.stamp !== diskStamp(stored.outside)) return
-    this.outside = new Set(stored.outside)
+    // Whatever takes an outline from here rests on these too.
+    for (const file of stored.outside) runtime.cache.outside.add(file)
     this.outlines = new Map(stored.outlines)
   }
 
@@ -88,7 +88,7 @@ export class Graph {
     if (!this.hasChanged) return
     // A pinned download never changes, and an outline with any other is kept only offline.
     const matters = (file: string) => offline === true || !isWithin('downloads', path.relative(cache.directory, file))
-    const outside = [...new Set([...this.outside, ...cache.outside])].filter(matters)
+    const outside = [...cache.outside].filter(matters)
     const outlines = [...this.outlines].filter(([key]) => this.used.has(key))
     this.entry.write({ outside, stamp: diskStamp(outside), outlines } satisfies Stored)
   }

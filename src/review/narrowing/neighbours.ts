@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { ownIgnoreRules, selects } from '../../diff/ignore-rules.js'
 import { isDefinition } from '../../discover/application.js'
-import { shapesDiscovery } from '../../discover/discover.js'
 import type { Cluster } from '../../live/cluster.js'
 import { CRD_KIND, installedBy } from '../../live/schemas/installed.js'
 import { operatorOf, operatorWithId } from '../../live/schemas/operators.js'
@@ -10,7 +9,9 @@ import { type Target, statusOf } from '../../model/target.js'
 import { groupBy, memoized } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
 import { inputsOf } from '../changed-files.js'
-import { ANY, type Footprint, RELOADER, installedIn, mayHold } from './footprint.js'
+import { ANY, type Footprint, RELOADER, bearsOnInstance, installedIn, mayHold } from './footprint.js'
+
+const WEBHOOKS = 'MutatingWebhookConfiguration'
 
 /** What some targets of a cluster share with others, or what the rules asked of it while they judged those. */
 export class Interest {
@@ -48,6 +49,8 @@ export class Interests {
   /** What a cluster does not show of a kind or an operator, another cluster's CRD or installation hints at. */
   readonly hintedKinds = new Set<string>()
   readonly hintedOperators = new Set<string>()
+  /** An operator's webhook, wherever it is installed, shows that it completes its resources. */
+  hintsByWebhooks = false
   /** An ignore rule that several Applications carry is held against the objects of them all. */
   readonly ignoredKinds = new Set<string>()
   /** Discovery keeps a standalone source from repeating an Application that has its files, here or at a revision. */
@@ -59,7 +62,11 @@ export class Interests {
   }
 
   hints({ kinds, installs }: Footprint): boolean {
-    return (mayHold(kinds, CRD_KIND) && holdsAny(kinds, this.hintedKinds)) || holdsAny(installs, this.hintedOperators)
+    return (
+      (mayHold(kinds, CRD_KIND) && holdsAny(kinds, this.hintedKinds)) ||
+      holdsAny(installs, this.hintedOperators) ||
+      (this.hintsByWebhooks && mayHold(kinds, WEBHOOKS))
+    )
   }
 
   matches(target: Target, footprint: Footprint): boolean {
@@ -114,6 +121,7 @@ export function noteHints(cluster: Cluster, judged: readonly Target[], interests
   const defined = new Set(cluster.targets.flatMap((target) => [...installedBy(target).definitions.keys()]))
   for (const { group, kind } of judged.flatMap((target) => cluster.resourcesOf(target))) {
     if (cluster.schemas.isBuiltIn(group, kind)) continue
+    interests.hintsByWebhooks = true
     if (!defined.has(`${group}/${kind}`)) interests.hintedKinds.add(kind)
     const id = operatorOf(group, kind)?.id
     if (id !== undefined && !cluster.schemas.release(id)) interests.hintedOperators.add(id)
@@ -138,9 +146,9 @@ export function watched(cluster: Cluster, interests: Interests, isJudged: (targe
   return {
     ...cluster,
     schemas: new Proxy(schemas, {
-      get(_, name: keyof Cluster['schemas']) {
+      get(_, name) {
         if (name === 'runs' || name === 'releases') return { runs, releases }[name]
-        const member: unknown = schemas[name]
+        const member: unknown = Reflect.get(schemas, name)
         return typeof member === 'function' ? (member.bind(schemas) as unknown) : member
       },
     }),
@@ -192,7 +200,7 @@ export function noteInfluence(versions: readonly Placed[], interests: Interests)
     // What a definition brings about shows in the targets that it gives.
     if (isDefinition(resource)) continue
     const alone = { ...resource.source, manifests: [resource], fragments: [], charts: [], remotes: [] }
-    if (resource.kind === CRD_KIND || shapesDiscovery(alone)) return false
+    if (resource.kind === CRD_KIND || resource.kind === WEBHOOKS || bearsOnInstance(alone)) return false
     const interest = interests.of(resource.target)
     if (isConfined(cluster, resource)) interest.namespaces.add(namespaceOf(resource))
     else interest.isInAll = true
