@@ -18,7 +18,6 @@ import {
   unknownValue,
   valueAt,
 } from '../../src/api.js'
-import type { Action as RowAction } from '../../src/repository/config/controller-row.js'
 
 /** What a row's action does to one declared field. */
 export interface Outcome {
@@ -41,6 +40,7 @@ interface Site {
   selected: Set<string>
 }
 
+type RowAction = NonNullable<ControllerRow['action']>
 type Action = (site: Site) => Omit<Outcome, 'path'> | undefined
 
 const isConstant = (value: Json | undefined): value is Json =>
@@ -123,8 +123,9 @@ export const ACTIONS = [...Object.keys(BY_FIELD), 'round-trips'] as RowAction[]
 function writtenBack(resource: Resource, cluster: Cluster, selection: Selection): Outcome[] {
   return roundTripOf(resource, cluster, selection).flatMap(({ kind, path, live, assumptions }): Outcome | [] => {
     if (kind === 'zeros') return { ...dropping(path, valueAt(resource.data, ...path)), path, assumptions }
-    // Nearly every object gains a key in some map, and that matters only inside a list.
-    if (kind === 'spelling' || live === undefined || path.every((step) => typeof step === 'string')) return []
+    // Nearly every object gains a key in some map. That matters only inside a list, and under a known strategy.
+    const matters = path.some((step) => typeof step === 'number') && resource.target.application
+    if (kind === 'spelling' || live === undefined || !matters) return []
     return {
       path,
       fields: [{ path, live }],

@@ -16,6 +16,7 @@ import {
   placeIn,
   selector,
   toPointer,
+  uniqueBy,
   valueAt,
 } from '../../src/api.js'
 import { ACTIONS, type Outcome, outcomesOf } from './actions.js'
@@ -32,21 +33,25 @@ export const controllerOwnedField: Rule = {
   check: (resource, cluster) => writesTo(resource, cluster, true).map((write) => noteOf(resource, write)),
 }
 
-function writesTo(resource: Resource, cluster: Cluster, once: boolean): Write[] {
-  const claimed = new Set<string>()
-  return selectionsOf(resource, cluster, once).flatMap((selection) => {
-    const { operator, required } = selection.row
-    // Of an operator's rows, the first that changes a field speaks for it.
-    const isFirst = ({ path }: Outcome) => !operator || claimed.size < claimed.add(operator + toPointer(path)).size
-    // Fields that are left out, or that no edit of their own lines can cure, have one fix and so are one finding.
-    const byFinding = groupBy(outcomesOf(resource, cluster, selection).filter(isFirst), (outcome) => {
-      const isLeftOut = selection.row.action !== 'sets' && valueAt(resource.data, ...outcome.path) === undefined
-      return isLeftOut || (required && !outcome.agree)
-        ? `${String(isLeftOut)} ${outcome.assumptions?.join() ?? ''}`
-        : outcome
-    })
-    return [...byFinding.values()].map((outcomes) => toWrite(resource, selection, joined(outcomes)))
+function writesTo(resource: Resource, cluster: Cluster, undone: boolean): Write[] {
+  const all = selectionsOf(resource, cluster, undone).flatMap((selection) =>
+    outcomesOf(resource, cluster, selection).map((outcome) => ({ selection, outcome })),
+  )
+  // Of an operator's rows, the first that changes a field speaks for it.
+  const firsts = uniqueBy(all, ({ selection: { row }, outcome }) =>
+    row.operator ? row.operator + toPointer(outcome.path) : outcome,
+  )
+  return [...groupBy(firsts, ({ selection }) => selection)].flatMap(([selection, own]) => {
+    const outcomes = own.map(({ outcome }) => outcome)
+    const byFinding = groupBy(outcomes, (outcome) => sharedFix(resource, selection.row, outcome) ?? outcome)
+    return [...byFinding.values()].map((together) => toWrite(resource, selection, joined(together)))
   })
+}
+
+/** Fields that are left out, or that no edit of their own lines can cure, have one fix and so are one finding. */
+function sharedFix({ data }: Resource, row: ControllerRow, { path, agree, assumptions = [] }: Outcome) {
+  if (row.action !== 'sets' && valueAt(data, ...path) === undefined) return `left out ${assumptions.join()}`
+  return row.required && !agree ? 'required' : undefined
 }
 
 function joined(outcomes: [Outcome, ...Outcome[]]): Outcome {

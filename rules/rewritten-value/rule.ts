@@ -90,8 +90,8 @@ function mayBeDeployed({ targets, allTargets }: Cluster): boolean {
   return hasApplications(targets) || !hasApplications(allTargets)
 }
 
-function respellings(resource: Resource, cluster: Cluster, once: boolean): Write[] {
-  const writes = selectionsOf(resource, cluster, once).flatMap((selection) => {
+function respellings(resource: Resource, cluster: Cluster, undone: boolean): Write[] {
+  const writes = selectionsOf(resource, cluster, undone).flatMap((selection) => {
     const { row } = selection
     return spellingsOf(resource, cluster, selection).flatMap(({ path, live, assumptions = [] }): Write[] => {
       const written = valueAt(resource.data, ...path)

@@ -1,5 +1,6 @@
 import { braceExpand } from 'minimatch'
 import { PACKS_FOLDER } from '../../src/live/schemas/operators.js'
+import { unique } from '../../src/system/collections.js'
 import { type Pack, readPacks } from './pack.js'
 import { operatorsPage } from './page.js'
 
@@ -10,10 +11,12 @@ const without = (object: object, ...keys: string[]) =>
 
 function indexEntry(pack: Pack) {
   const charts = pack.charts?.map((chart) => without(chart, 'tagged'))
+  const managers = unique(pack.writes?.flatMap((write) => write.managers ?? []) ?? [])
   return {
     ...without(pack, 'upstream', 'writes'),
     groups: pack.groups ?? [],
     charts,
+    managers: managers.length > 0 ? managers : undefined,
     hasGoTypes: pack.upstream?.types && true,
   }
 }

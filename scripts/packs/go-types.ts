@@ -1,5 +1,6 @@
 // Derives from an operator's Go types what encoding/json makes of its objects. It relies on gofmt's layout.
 import { posix } from 'node:path'
+import { minorOf } from '../../src/live/schemas/kind-facts.js'
 import type { GoType } from '../../src/live/schemas/round-trip.js'
 import { Table, goTypesOf } from '../../src/live/schemas/table.js'
 import { matchesGlob } from '../../src/model/glob.js'
@@ -155,7 +156,7 @@ export function writeGoTypes({ id, upstream, writes = [] }: Pack, clones: string
     .map((key) => key.split('/'))
     .filter(([group, kind]) => rows.some((row) => matchesGlob(row.group ?? '', group) && matchesGlob(row.kind, kind)))
   const writer = new TableWriter()
-  const minors = uniqueBy(releasesOf(upstream, clone), ({ version }) => version.replace(/\.\d+$/, ''))
+  const minors = uniqueBy(releasesOf(upstream, clone), ({ version }) => minorOf(version))
   for (const { ref, version: release } of minors) {
     const { module, packages } = packagesAt(clone, ref, clones)
     const types = new GoTypes(packages, upstream.plainTypes)

@@ -34,6 +34,7 @@ const upstream = z.strictObject({
     z.array(z.strictObject({ group: text(), kind: text(), versions: texts(), clusterScoped: z.optional(z.boolean()) })),
     'The kinds of which that map holds only the schema, under the name of the kind in lower case.',
   ),
+  fillsRequired: optional(z.boolean(), 'Its webhook fills in the fields that its CRDs require.'),
   types: optional(
     z.record(text(), text()),
     'By API version, such as example.com/v1, the Go package of its kinds. A round-trips write needs it.',

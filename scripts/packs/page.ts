@@ -1,4 +1,5 @@
 import fs from 'node:fs'
+import { minorOf } from '../../src/live/schemas/kind-facts.js'
 import { KUBERNETES, Table } from '../../src/live/schemas/table.js'
 import { uniqueBy } from '../../src/system/collections.js'
 import type { Pack } from './pack.js'
@@ -6,7 +7,6 @@ import type { Pack } from './pack.js'
 export const SHARE_FILE = 'scripts/packs/share.json'
 
 const percent = (part: number, whole: number) => `${((100 * part) / whole).toFixed(1)}%`
-const minorOf = (release: string) => release.replace(/\.\d+$/, '')
 
 const WHAT_IS_WRITTEN = { 'injects-ca': 'CA bundles', 'copies-labels': 'copied labels' }
 
@@ -50,8 +50,8 @@ No download is needed. \`assume.operators\` outranks a chart from the project's 
 | The release is | An error needs |
 |---|---|
 | in the pack | nothing more |
-| unknown | that the pack's last two years agree. A release on another cluster, or a chart of the same name from elsewhere, only decides what the warning assumes. |
-| newer | the same agreement; and an unknown field must be a near miss, or a known field at the wrong level |
+| unknown | that the pack's last two years agree; and an unknown field must be a near miss, or a known field at the wrong level. A release on another cluster, or a chart of the same name from elsewhere, only decides what the warning assumes. |
+| newer | the same |
 | older | never an error for an operator; Kubernetes is held against ${kubernetes[0]} |
 
 A write gives an error if its source shows it to be unconditional and the operator is known to run: from any of the above, an OLM Subscription, its CRDs or one of its resources. Otherwise it gives a warning that says what is assumed.

@@ -2,7 +2,7 @@
 import { Minimatch, braceExpand } from 'minimatch'
 import semver from 'semver'
 import { definedKind } from '../../src/live/schemas/installed.js'
-import { readOpenApi, servedVersions } from '../../src/live/schemas/schema.js'
+import { type Schema, readOpenApi, servedVersions } from '../../src/live/schemas/schema.js'
 import { type Json, stringAt, valueAt } from '../../src/model/json.js'
 import { uniqueBy } from '../../src/system/collections.js'
 import { parseDocuments } from '../../src/yaml/parse.js'
@@ -57,13 +57,16 @@ function definitionsInGo(text: string, { upstream }: Pack): Json[] {
   })
 }
 
-function servedKinds(definitions: Json[], { groups = [], kinds }: Pack, writer: TableWriter): ServedKind[] {
+const readWithoutRequired = (node: Json): Schema => ({ ...readOpenApi(node, readWithoutRequired), required: undefined })
+
+function servedKinds(definitions: Json[], { groups = [], kinds, upstream }: Pack, writer: TableWriter): ServedKind[] {
+  const read = upstream?.fillsRequired ? readWithoutRequired : readOpenApi
   return definitions.flatMap((definition) => {
     const { group, kind } = definedKind(definition)
     const served = [...servedVersions(definition)]
     if (!groups.includes(group) || kinds?.includes(kind) === false || served.length === 0) return []
     const keepsAll = valueAt(definition, 'spec', 'preserveUnknownFields') === true
-    const versions = served.map(([name, schema]) => [name, writer.store(readOpenApi(keepsAll ? null : schema))])
+    const versions = served.map(([name, schema]) => [name, writer.store(read(keepsAll ? null : schema))])
     const clusterScoped = stringAt(definition, 'spec', 'scope') === 'Cluster'
     return [{ group, kind, clusterScoped, versions: Object.fromEntries(versions) }]
   })

@@ -12,7 +12,7 @@ import type { Action, Condition, ControllerRow } from '../repository/config/cont
 import { groupBy, memoized, oncePer, unique } from '../system/collections.js'
 import type { Cluster } from './cluster.js'
 import { nearestTo } from './neighbours.js'
-import { releaseAssumption } from './schemas/kind-facts.js'
+import { minorOf, releaseAssumption } from './schemas/kind-facts.js'
 import { operatorWithId, packedWrites } from './schemas/operators.js'
 import { placeInTable } from './schemas/releases.js'
 import { type RoundTripChange, roundTrip } from './schemas/round-trip.js'
@@ -36,11 +36,11 @@ interface Holder {
 
 type Reference = NonNullable<ControllerRow['namedBy']>
 
-/** Gives a rule its share of the rows: those with one of these actions, and with `once` set or not, as asked. */
+/** Gives a rule the rows with one of these actions: those whose write lasts, or with `undone` the others. */
 export function selector(
   actions: Action[],
   ownRows: ControllerRow[] = [],
-): (resource: Resource, cluster: Cluster, once?: boolean) => Selection[] {
+): (resource: Resource, cluster: Cluster, undone?: boolean) => Selection[] {
   const rowsIn = oncePer(({ controllers }: Cluster['config']) => {
     const rows = [...ownRows, ...packedWrites(), ...controllers].filter(({ action }) =>
       actions.includes(action ?? 'overwrites'),
@@ -51,11 +51,16 @@ export function selector(
         rows.filter((row) => matchesGlob(row.group ?? '', group) && matchesGlob(row.kind, kind)),
       )
   })
-  return (resource, cluster, once = false) =>
+  return (resource, cluster, undone = false) =>
     rowsIn(cluster.config)(resource)
-      .filter((row) => (row.once ?? false) === once && resource.role === 'compared')
+      .filter((row) => resource.role === 'compared' && isUndone(row, resource) === undone)
       .flatMap((row) => (row.flagsOf ? withFlags(cluster)(row) : row))
       .flatMap((row) => select(resource, cluster, row) ?? [])
+}
+
+/** Self-heal syncs again at once. Without it, the Application stays OutOfSync until its next sync. */
+function isUndone({ once = false }: ControllerRow, { target: { application } }: Resource): boolean {
+  return once && (!application || application.automated?.selfHeal === true)
 }
 
 function select(resource: Resource, cluster: Cluster, row: ControllerRow): Selection | undefined {
@@ -83,7 +88,8 @@ function assumptionsOf(row: ControllerRow, { target }: Resource, cluster: Cluste
   )
   const doubts = [platformDoubt(row, cluster), presenceDoubt(row, cluster), releaseDoubt(row, cluster)]
   if (argoCd.result || doubts.includes(false)) return undefined
-  return unique([row.assumption, ...doubts, ...argoCd.assumptions].filter((doubt) => typeof doubt === 'string'))
+  const isNew = row.once && 'it has been synced only once, as a second sync sets the field back'
+  return unique([row.assumption, isNew, ...doubts, ...argoCd.assumptions].filter((doubt) => typeof doubt === 'string'))
 }
 
 /** Whether a condition holds, or the assumption on which it does. */
@@ -307,16 +313,19 @@ export function roundTripOf(
     }),
   )
   const elsewhere = others.map((changes) => new Set(changes.map(({ path }) => toPointer(path))))
-  const assumption = id === 'argo-cd' ? releases.assumption : releaseAssumption(operator, allowed[0] ?? '')
+  const [own = ''] = allowed
+  const assumption = id === 'argo-cd' ? releases.assumption : releaseAssumption(operator, own)
+  const isRead = table.catalogue.releases.some((release) => minorOf(release) === minorOf(own))
+  const unread = isRead ? [] : [`${operator.name} ${own} does this as the releases do whose Go types driftlint holds`]
   return likeliest
     .filter(({ kind }) => only?.includes(kind) ?? true)
     .map((change) => {
       const isCertain = elsewhere.every((pointers) => pointers.has(toPointer(change.path)))
-      return { ...change, assumptions: isCertain || !assumption ? [] : [assumption] }
+      return { ...change, assumptions: [...(isCertain || !assumption ? [] : [assumption]), ...unread] }
     })
 }
 
-/** The note for a write of a row with `once`. */
+/** The note for a write that is undone. */
 export function noteOf(resource: Resource, { fields, message, cause, key, commonCause, remedies }: Write): Problem {
   return {
     target: resource.target,

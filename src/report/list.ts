@@ -1,6 +1,6 @@
 import picocolors from 'picocolors'
 import type { Report, TargetSummary } from '../model/report.js'
-import { groupBy } from '../system/collections.js'
+import { compareText, groupBy, unique } from '../system/collections.js'
 import { statusInWords, targetNamer, targetsOf } from './coverage.js'
 import { inline } from './frame.js'
 import { targetsInWords } from './tally.js'
@@ -41,6 +41,7 @@ export function formatList(report: Report, { colour }: { colour: boolean }): str
       strategy ?? 'unknown',
     ]),
     ...table(['DEPLOYED BY NO APPLICATION'], report.standalone, () => []),
+    ...withoutSchema(report),
     `${closing(report)}\n`,
   ].join('\n')
 }
@@ -57,6 +58,12 @@ function aligned(rows: string[][]): string[] {
 
 function why({ reason, guess }: TargetSummary): string {
   return inline((reason ? `: ${reason}` : '') + (guess ? ` (${guess})` : ''))
+}
+
+function withoutSchema(report: Report): string[] {
+  const kinds = unique(targetsOf(report).flatMap(({ kindsWithoutSchema = [] }) => kindsWithoutSchema)).sort(compareText)
+  if (kinds.length === 0) return []
+  return [inline(`No schema for ${kinds.join(', ')}; give their CRDs under "crds" in .driftlint.yaml`), '']
 }
 
 function closing(report: Report): string {

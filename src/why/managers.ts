@@ -1,6 +1,6 @@
 import { ARGO_CD_MANAGER } from '../live/api-server.js'
 import type { Manager } from '../live/managed-fields.js'
-import { OPERATORS } from '../live/schemas/operators.js'
+import { operatorOfManager } from '../live/schemas/operators.js'
 import type { Config } from '../repository/config/config.js'
 
 /** A field manager, and who that is. */
@@ -26,16 +26,18 @@ export function writerOf({ name, time, subresource }: Manager, config: Config): 
     const command = name === 'kubectl' && subresource === 'scale' ? 'kubectl scale' : name.replace(pattern, tool)
     return { name, time, kind: 'person', who: `a person with ${command}` }
   }
-  return { name, time, kind: 'controller', who: controllerNamed(name, subresource, config) ?? `the field manager ${name}` }
+  return {
+    name,
+    time,
+    kind: 'controller',
+    who: controllerNamed(name, subresource, config) ?? `the field manager ${name}`,
+  }
 }
 
 function controllerNamed(name: string, subresource: string | undefined, { controllers }: Config): string | undefined {
-  if (name === 'kube-controller-manager') return subresource === 'scale' ? 'a HorizontalPodAutoscaler' : "Kubernetes's own controllers"
-  const words = `-${name.toLowerCase().replaceAll(/[^a-z0-9]+/g, '-')}-`
-  return (
-    controllers.find(({ managers }) => managers?.includes(name))?.controller ??
-    OPERATORS.find(({ id }) => words.includes(`-${id}-`))?.name
-  )
+  if (name === 'kube-controller-manager')
+    return subresource === 'scale' ? 'a HorizontalPodAutoscaler' : "Kubernetes's own controllers"
+  return controllers.find(({ managers }) => managers?.includes(name))?.controller ?? operatorOfManager(name)?.name
 }
 
 export function recordOf(writer: Writer | undefined): string {

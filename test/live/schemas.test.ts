@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest'
 import { impliedApiVersions } from '../../src/live/schemas/api-versions.js'
+import { operatorOfManager } from '../../src/live/schemas/operators.js'
 import { Schemas } from '../../src/live/schemas/schemas.js'
 import { Fact } from '../../src/model/fact.js'
 import { seal, toManifest } from '../../src/model/manifest.js'
 import { emptyRendering } from '../../src/model/source.js'
 import { cartDefinition } from '../support/definitions.js'
-import { container, workload } from '../support/objects.js'
+import { container, object, workload } from '../support/objects.js'
 
 function target({ objects = [], ...rendering }) {
   const manifests = objects.map((data) => toManifest(seal(data)))
@@ -92,4 +93,49 @@ test('API versions come from CRDs, operators and the configuration', () => {
     'shop.example.com/v1',
     'shop.example.com/v1/Cart',
   ])
+})
+
+const subscription = (name) => object('operators.coreos.com/v1alpha1', 'Subscription', 'a', { spec: { name } })
+
+test.each([
+  ['cilium', chart('https://helm.cilium.io', 'cilium', '1.17.0'), true],
+  ['cilium', chart('https://charts.example.com', 'cilium', '1.17.0'), false],
+  ['addon-resizer', image('registry.k8s.io/autoscaling/addon-resizer@sha256:0a'), true],
+  ['addon-resizer', image('example.com/my-addon-resizer:1.0.0'), false],
+  ['flagger', remote('https://github.com/fluxcd/flagger//kustomize/istio?ref=main'), true],
+  ['tekton-pipelines', { objects: [subscription('openshift-pipelines-operator-rh')] }, true],
+  ['velero', { objects: [cartDefinition({}, { group: 'velero.io', names: { kind: 'Backup' } })] }, true],
+  ['velero', { objects: [object('velero.io/v1', 'Schedule', 'daily')] }, true],
+  ['velero', {}, false],
+])('%#: %s is known to run, or not', (id, rendering, expected) => {
+  expect(schemasOf(rendering).runs(id)).toBe(expected)
+})
+
+const onKubernetes = (...allowed) => {
+  const kubernetes = new Fact(allowed, { kind: 'guess' }, 'the cluster runs the first')
+  return new Schemas({ targets: [{ ...target({}), kubernetes }], allTargets: [], assumed: {} })
+}
+
+test('a built-in kind has a candidate for each allowed release of Kubernetes, the likeliest first', () => {
+  const facts = onKubernetes('1.33.0', '1.34.0', '1.29.0').factsOf({ group: 'apps', version: 'v1', kind: 'Deployment' })
+  expect(facts.candidates.flatMap(({ releases }) => releases)).toEqual(['1.33.0', '1.34.0', '1.29.0'])
+})
+
+test('a retired version is certainly gone only if every allowed release has dropped it', () => {
+  const retired = { group: 'batch', version: 'v1beta1', kind: 'CronJob' }
+  expect(onKubernetes('1.34.0', '1.25.0').factsOf(retired)).toMatchObject({ candidates: [], isDoubtful: false })
+  expect(onKubernetes('1.34.0', '1.24.0').factsOf(retired)).toMatchObject({ candidates: [], isDoubtful: true })
+})
+
+test('an old cluster may run an operator from before its table', () => {
+  const certificate = { group: 'cert-manager.io', version: 'v1alpha2', kind: 'Certificate' }
+  expect(['1.34.0', '1.19.0'].map((one) => onKubernetes(one).factsOf(certificate).isDoubtful)).toEqual([false, true])
+})
+
+test.each([
+  ['pilot-discovery', 'istio'],
+  ['keda-operator', 'keda'],
+  ['manager', undefined],
+])('the field manager %s belongs to %s', (manager, id) => {
+  expect(operatorOfManager(manager)?.id).toBe(id)
 })

@@ -55,6 +55,18 @@ test.for([
 })
 
 test.for([
+  ['1.11.2', 'error'],
+  ['9.0.0', 'warning'],
+])("Kargo %s's Go types give a %s", async ([kargo, severity]) => {
+  const warehouse = object('kargo.akuity.io/v1alpha1', 'Warehouse', 'web', {
+    spec: { interval: '5m', subscriptions: [{ image: { repoURL: 'web' } }] },
+  })
+  expect(await found([warehouse], { assume: { operators: { kargo } } })).toEqual([
+    `${severity} rewritten-value Warehouse/web /spec/interval`,
+  ])
+})
+
+test.for([
   [['--queue=orders'], ['error controller-owned-field Queue/orders /spec/size']],
   [['--queue', 'orders'], ['error controller-owned-field Queue/orders /spec/size']],
   [['--queue=returns'], []],

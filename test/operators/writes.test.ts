@@ -18,8 +18,8 @@ function faultsOf({ name, write, objects: [written], child }, measured, report) 
   const about = report.findings.filter(
     ({ resource }) => resource?.kind === written.kind && resource.name === written.metadata.name,
   )
-  const severity = write.once ? 'note' : write.assumption || child ? 'warning' : 'error'
-  const own = about.filter((finding) => RULES.includes(finding.rule) && (write.once || finding.severity !== 'note'))
+  const severity = write.once || write.assumption || child ? 'warning' : 'error'
+  const own = about.filter((finding) => RULES.includes(finding.rule) && finding.severity !== 'note')
   const named = child ? own.map(() => 'extra') : own.flatMap(({ fields }) => fields)
   const others = about.filter((finding) => !RULES.includes(finding.rule) && finding.severity !== 'note')
   const explained = [...named, ...others.flatMap(({ fields }) => fields)]

@@ -8,7 +8,7 @@ import { SERVER_SIDE_APPLY, object, workload } from '../support/objects.js'
 import { application } from '../support/repository.js'
 
 const found = (severity, name, ...fields) => [severity, 'controller-owned-field', name, ...fields].join(' ')
-const own = (report) => verdicts(report).filter((line) => !/^note (crd|server)-defaults/.test(line))
+const own = (report) => verdicts(report).filter((line) => line.includes(' controller-owned-field '))
 const configured = (config) => ({ files: { '.driftlint.yaml': config } })
 const rollout = (strategy) => workload({ kind: 'Rollout', spec: { strategy } })
 const service = object('v1', 'Service', 'web', { spec: { selector: { app: 'web' }, ports: [{ port: 80 }] } })

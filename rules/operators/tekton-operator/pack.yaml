@@ -6,3 +6,4 @@ upstream:
   repository: tektoncd/operator
   since: 0.71.0
   crds: ['config/{base,openshift/base,kubernetes/base}/300-*_crd.yaml', 'config/base/generated-crds/*.yaml']
+  fillsRequired: true

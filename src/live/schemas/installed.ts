@@ -103,7 +103,7 @@ function chartMentions(chart: ChartUse): Sighting[] {
   if (!repository || repository.startsWith('file:')) return []
   return withChart(name).map((operator) => {
     const publishers = operator.charts?.find((candidate) => candidate.name === name)?.publishers ?? []
-    const weight = publishers.some((words) => `${repository}/${name}`.includes(words)) ? 'brings-crds' : 'namesake'
+    const weight = publishers.some((words) => repository.includes(words)) ? 'brings-crds' : 'namesake'
     return { operator, place, version: version || '*', chart, weight }
   })
 }

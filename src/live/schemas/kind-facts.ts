@@ -114,7 +114,7 @@ export function builtInFacts(wanted: KindVersion, kubernetes: Fact<string>): Kin
   }
 }
 
-const minorOf = (version: string) => /\d+\.\d+/.exec(version)?.[0] ?? ''
+export const minorOf = (version: string) => /\d+\.\d+/.exec(version)?.[0] ?? ''
 
 function candidatesAmong(releases: string[], schemaIn: (release: string) => Schema | undefined): Candidate[] {
   return [...groupBy(releases, schemaIn)].flatMap(([schema, having]) => (schema ? { schema, releases: having } : []))
@@ -135,7 +135,7 @@ export function operatorFacts(
   const isServed = installed.length === 0 || installed.some(({ tabled }) => schemaIn(tabled))
   if (!isServed && installed.some(({ servesRetired }) => servesRetired)) return undefined
 
-  const mayBeNewer = named.some(({ beyond }) => beyond === 'newer')
+  const mayBeNewer = installed.length === 0 || installed.some(({ beyond }) => beyond === 'newer')
   const isSettled = installed.length > 0 && installed.every(({ beyond }) => !beyond)
   // What held for two years probably holds in a release past the table too. Anything else may have changed.
   const recent = isSettled || !isServed ? [] : table.recentWith(group, kind).toReversed()

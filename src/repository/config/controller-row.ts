@@ -120,7 +120,10 @@ export const controllerRow = z.strictObject({
   children: optional(children, 'The objects without an owner reference to which it copies labels.'),
   value: optional(z.json(), 'What it writes or appends, if that is always the same. Declaring this ends the drift.'),
   onAdmission: optional(z.boolean(), 'The change is made by an admission webhook, so server-side diff hides it.'),
-  once: optional(z.boolean(), 'It happens only to a new object, and the next sync undoes it. Findings are notes.'),
+  once: optional(
+    z.boolean(),
+    'It happens only to a new object, and the next sync undoes it. Findings are notes under self-heal.',
+  ),
   visibleUnder: optional(z.array(z.enum(STRATEGIES)), 'The diff strategies that show it, where the action misleads.'),
   managers: optional(z.array(text()), 'Its field managers, as metadata.managedFields names them.'),
   required: optional(z.boolean(), 'The field has to stay in Git, so removing it is not offered as a fix.'),
