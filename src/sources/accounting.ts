@@ -8,7 +8,7 @@ import type { SourceRequest } from './context.js'
 /** What a renderer returns. It has to say which files it may leave unread, so no type of source can lose one. */
 export interface Accounted extends Rendering {
   /** Whether a path below the source's folder has no bearing on the render. A folder's path ends in a slash. */
-  ignores(path: string): boolean
+  ignores: (path: string) => boolean
 }
 
 type Folder = Pick<SourceRequest, 'checkout' | 'directory'>

@@ -91,7 +91,7 @@ test("another repository's path is read there, though it exists here too", async
   expect(places(report)).toEqual([['error hpa-replicas apps.yaml', 'path: shop', 'shop/all.yaml:6']])
 })
 
-test('this repository is downloaded at a revision that the clone lacks, else the working tree stands in', async () => {
+test('this repository is downloaded at a revision that the clone lacks, or else is not checked', async () => {
   const origin = createRepository({ 'shop/all.yaml': [deployment, autoscaler] })
   git(origin, 'tag', 'v1')
   const server = await serve(gitRemote(origin))
@@ -107,6 +107,9 @@ test('this repository is downloaded at a revision that the clone lacks, else the
   expect(places(pinned)).toEqual([['error hpa-replicas shop.yaml', 'path: shop', 'shop/all.yaml:6']])
   expect(messages(pinned)).toContain('edits here are not deployed there yet')
   const absent = await lintAt('v2')
-  expect([listing(absent).applications, absent.findings]).toEqual([CHECKED, []])
-  expect(messages(absent)).toContain('revision v2 of this repository cannot be had')
+  expect([listing(absent).applications, absent.findings]).toEqual([
+    ['default/argocd/shop not-checked download-failed'],
+    [],
+  ])
+  expect(absent.applications[0].reason).toContain('revision v2 of this repository is not in the clone')
 })

@@ -73,6 +73,9 @@ test.each([
   [plugin('set -e; test -f Chart.yaml; kustomize build'), 'whose command fails for this folder'],
   [plugin('S=\'eval "$S"\'; eval "$S"'), 'it takes too many steps to follow'],
   [plugin(`A=aaaa; ${'A=$A$A; '.repeat(40)}`), 'a word grows too long'],
+  [plugin(`cat a.yaml >/tmp/a; ${'cat /tmp/a /tmp/a >/tmp/a; '.repeat(40)}`), 'it prints too much'],
+  [plugin(`cat ${'../*/'.repeat(40)}a.yaml`), 'it takes too many steps'],
+  [plugin('kustomize build; echo ---; '.repeat(51)), 'it renders more than 50 times'],
   [plugin('kustomize build "'), 'its script does not parse'],
 ])('what cannot be followed is named, and all its files are inputs: %#', async (definition, reason) => {
   const { manifests, failures, gaps, inputs } = await through(definition, overlay)

@@ -1,8 +1,9 @@
 import { type Json, isObject, objectAt, stringAt, stringsAt, valueAt } from '../../model/json.js'
 import { pathMatcher } from '../../repository/globs.js'
 import type { Snapshot } from '../../repository/snapshot.js'
-import { oncePer } from '../../system/collections.js'
+import { memoized } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
+import type { Sieve } from '../../system/sieve.js'
 import { parseDocuments } from '../../yaml/parse.js'
 import type { RenderContext } from '../context.js'
 
@@ -23,8 +24,10 @@ const KIND = /kind["']?: *["']?ConfigManagementPlugin\b/
 const LEGACY_KEY = 'configManagementPlugins'
 const MAY_DEFINE = /kind\\?["']?: *\\?["']?ConfigManagementPlugin\b|configManagementPlugins["']?(?:: *[|>"']|=)|\bcmp:/
 
-export function pluginsFor({ snapshot, config }: RenderContext): PluginDefinition[] {
-  const definitions = pluginsIn(snapshot)
+const known = new WeakMap<Snapshot, PluginDefinition[]>()
+
+export function pluginsFor({ runtime, snapshot, config }: RenderContext): PluginDefinition[] {
+  const definitions = memoized(known, snapshot, () => pluginsIn(snapshot, runtime.cache.sieve))
   if (definitions.length === 0) return definitions
   const isExcluded = pathMatcher(config?.exclude ?? [])
   return definitions.filter(({ file }) => !isExcluded(file))
@@ -36,20 +39,23 @@ export function mayBeClaimed(context: RenderContext): boolean {
 }
 
 /** Definitions in files of their own, in ConfigMaps, in the argo-cd chart's values, in argocd-cm and in an ArgoCD. */
-const pluginsIn = oncePer((snapshot: Snapshot) =>
-  snapshot.files
+function pluginsIn(snapshot: Snapshot, sieve: Sieve): PluginDefinition[] {
+  return snapshot.files
     .filter((file) => /\.ya?ml$/.test(file) && snapshot.isFile(file))
     .flatMap((file) => {
-      try {
+      const find = () => {
         const text = snapshot.text(file)
-        return MAY_DEFINE.test(text) ? definedInText(text, file) : []
+        return MAY_DEFINE.test(text) ? definedInText(text, file) : undefined
+      }
+      try {
+        return sieve.search('plugins', snapshot.contentId(file), find) ?? []
       } catch (error) {
         // Discovery meets the same refusal, and reports it.
         if (error instanceof GapError) return []
         throw error
       }
-    }),
-)
+    })
+}
 
 function definedInText(text: string, file: string): PluginDefinition[] {
   return parseDocuments(text).flatMap((document) => {

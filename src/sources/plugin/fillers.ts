@@ -1,6 +1,8 @@
 import { type Json, type JsonObject, isObject, objectAt, withValue } from '../../model/json.js'
 import { placeholder } from '../../model/placeholder.js'
 import { digest } from '../../system/digest.js'
+import { GapError } from '../../system/gap.js'
+import { LIMITS, mebibytes } from '../../system/limits.js'
 import { parseDocumentText, splitDocuments } from '../../yaml/parse.js'
 import type { Filter } from '../context.js'
 
@@ -15,6 +17,8 @@ export function inSequence(filters: readonly Filter[]): Filter {
 export function isSetByArgoCd(name: string): boolean {
   return /^(?:ARGOCD_(?:APP|ENV)_|PARAM_)/.test(name)
 }
+
+const VARIABLE = /\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?::?[-=]([^{}\n]*))?\})/g
 
 interface Substitution {
   /** Only these names are replaced. */
@@ -33,7 +37,15 @@ export function envsubst(variables: ReadonlyMap<string, string>, { names, keepsU
   }
   return {
     key: digest('envsubst', [...known], names, keepsUnset),
-    apply: (text) => text.replace(/\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?::?[-=]([^{}\n]*))?\})/g, fill),
+    apply(text) {
+      let length = text.length
+      return text.replace(VARIABLE, (whole: string, bare?: string, braced?: string, fallback?: string) => {
+        const value = fill(whole, bare, braced, fallback)
+        length += value.length
+        if (length <= LIMITS.renderOutputBytes) return value
+        throw new GapError('limit', `its plugin prints more than the limit of ${mebibytes(LIMITS.renderOutputBytes)}`)
+      })
+    },
   }
 }
 

@@ -22,10 +22,14 @@ import {
   type Written,
 } from './sandbox.js'
 
+const MOST_RENDERS = 50
+
 /** The manifests in what a plugin prints. It reads only what its command names, or finds in a folder that it searches. */
 export async function renderOutput(context: RenderContext, request: SourceRequest, sandbox: Sandbox, output: Output) {
   requireSeparated(sandbox, output)
   const parts = output.filter((part) => typeof part !== 'string')
+  if (parts.filter(({ type }) => type !== 'file').length > MOST_RENDERS)
+    throw new UnknownStep(`it renders more than ${MOST_RENDERS} times`)
   const renderings = await Promise.all(parts.map((part) => renderPart(context, request, sandbox, part)))
   const searches = (folder: string) => [...sandbox.listed].some((listed) => isWithin(listed, folder))
   const all: Accounted = { ...emptyRendering(), ignores: (path) => !path.endsWith('/') || !searches(path) }

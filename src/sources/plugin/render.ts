@@ -92,7 +92,7 @@ function claims(context: RenderContext, request: SourceRequest, plugin: PluginDe
     const { ok, output } = new Shell(sandbox).call(command)
     return ok && sandbox.textOf(output).replace(/\n$/, '') !== ''
   } catch (error) {
-    if (error instanceof UnknownStep) return undefined
+    if (error instanceof UnknownStep || error instanceof GapError) return undefined
     throw error
   }
 }

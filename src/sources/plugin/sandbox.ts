@@ -48,6 +48,9 @@ export const FAILED: Result = { ok: false, output: [] }
 /** Where a script finds the repository, if it asks. */
 const ROOT = '/driftlint-repository'
 
+/** In commands, names listed and kibibytes handled. A script comes from a pull request, and can double anything. */
+const MOST_WORK = 500_000
+
 /** What the commands of a plugin can see and change. It is all in memory: nothing is run, and nothing is written. */
 export class Sandbox {
   /** By path in the repository, or by absolute path. */
@@ -58,11 +61,18 @@ export class Sandbox {
   /** The folders that were searched. */
   readonly listed = new Set<string>()
 
+  private work = 0
+
   constructor(
     readonly snapshot: Snapshot,
     public directory: string,
     public variables: Map<string, string>,
   ) {}
+
+  spend(work: number): void {
+    this.work += work
+    if (this.work > MOST_WORK) throw new UnknownStep('it takes too many steps to follow')
+  }
 
   get workingDirectory(): string {
     return posix.join(ROOT, this.directory)
@@ -92,18 +102,23 @@ export class Sandbox {
   }
 
   textOf(output: Output): string {
-    const texts = output.map((part) => {
+    const textOf = (part: Output[number]) => {
       if (typeof part === 'string') return part
       if (part.type !== 'file') throw new UnknownStep(`it works on the output of ${part.type}`)
       this.read.add(part.file)
       return inSequence(part.fillers).apply(this.snapshot.text(part.file))
-    })
-    return texts.join('')
+    }
+    return output.reduce<string>((all, part) => {
+      const text = textOf(part)
+      this.spend(text.length / 1024)
+      return all + text
+    }, '')
   }
 
   /** The names in a folder, sorted. */
   list(name: string): string[] {
     const folder = this.pathOf(name)
+    this.spend(1 + this.written.size + this.snapshot.list(folder).length)
     const written = [...this.written.keys()].filter((path) => posix.dirname(path) === folder)
     return [...new Set([...this.snapshot.list(folder), ...written.map((path) => posix.basename(path))])].sort(
       compareText,

@@ -17,8 +17,8 @@ import { isSetByArgoCd } from './fillers.js'
 import { PROGRAMS } from './programs.js'
 import { FAILED, type Output, type Result, type Sandbox, UnknownStep, succeeded } from './sandbox.js'
 
-// A script comes from a pull request, and can call itself or double a variable.
-const MOST_STEPS = 50_000
+const MOST_PARTS = 20_000
+const STEP_COST = 10
 const DEEPEST = 64
 const LONGEST_WORD = 1 << 20
 
@@ -40,7 +40,6 @@ interface Piece {
 
 /** Works out what a command would print, without running it. Whatever it cannot follow throws an UnknownStep. */
 export class Shell {
-  private steps = 0
   private depth = 0
   /** Of the script that is being read. */
   private script = { text: '', stopsOnFailure: false, conditions: 0 }
@@ -52,7 +51,8 @@ export class Shell {
     const [program = '', ...args] = words
     const name = posix.isAbsolute(program) ? posix.basename(program) : program
     try {
-      return this.nested(() => this.dispatch(name, args, input))
+      const result = this.nested(() => this.dispatch(name, args, input))
+      return { ...result, output: bounded(result.output) }
     } catch (error) {
       if (error instanceof UnknownStep) error.step ??= stepName(words)
       throw error
@@ -92,6 +92,7 @@ export class Shell {
   }
 
   private run(text: string, input: Output): Result {
+    this.sandbox.spend(text.length / 64)
     const outer = this.script.text
     this.script.text = text
     const result = this.statements(parse(text), input)
@@ -116,7 +117,8 @@ export class Shell {
   }
 
   private nested<Value>(work: () => Value): Value {
-    if (++this.steps > MOST_STEPS || this.depth >= DEEPEST) throw new UnknownStep('it takes too many steps to follow')
+    this.sandbox.spend(STEP_COST)
+    if (this.depth >= DEEPEST) throw new UnknownStep('it takes too many steps to follow')
     this.depth++
     try {
       return work()
@@ -298,7 +300,9 @@ export class Shell {
   }
 
   private pieces({ parts, value }: Word): Piece[] {
-    return parts ? parts.flatMap((part) => this.expand(part)) : [{ text: value }]
+    const pieces = parts ? parts.flatMap((part) => this.expand(part)) : [{ text: value }]
+    for (const { text } of pieces) this.sandbox.spend(text.length / 64)
+    return pieces
   }
 
   private expand(part: WordPart): Piece[] {
@@ -320,8 +324,9 @@ export class Shell {
         return [{ text: this.sandbox.textOf(output).replace(/(?<!\n)\n+$/, ''), splits: true }]
       }
       case 'ProcessSubstitution': {
-        const path = `/dev/fd/${this.steps}`
-        this.sandbox.written.set(path, this.subshell(() => this.statements(part.script, [])).output)
+        const { output } = this.subshell(() => this.statements(part.script, []))
+        const path = `/dev/fd/${this.sandbox.written.size}`
+        this.sandbox.written.set(path, output)
         return [{ text: path }]
       }
       default:
@@ -363,14 +368,18 @@ function inTurn<Item>(items: readonly Item[], run: (item: Item, ok: boolean) => 
     try {
       const { ok, output } = run(item, total.ok)
       total.ok = ok
-      total.output = total.output.concat(output)
-      if (total.output.length > MOST_STEPS) throw new UnknownStep('it takes too many steps to follow')
+      total.output = bounded(total.output.concat(output))
     } catch (error) {
       if (!(error instanceof Exit)) throw error
       throw new Exit({ ok: error.result.ok, output: [...total.output, ...error.result.output] })
     }
   }
   return total
+}
+
+function bounded(output: Output): Output {
+  if (output.length > MOST_PARTS) throw new UnknownStep('it prints too much to follow')
+  return output
 }
 
 function joined(pieces: readonly Piece[]): string {
