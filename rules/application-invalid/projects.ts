@@ -31,6 +31,8 @@ import {
 interface Permissions {
   /** Every form in which each project appears. Which of several is live cannot be told. */
   projects: Map<string, [Manifest, ...Manifest[]]>
+  /** For a project that is deployed along with Applications, the target that does so. */
+  deployers: Map<Manifest, Target>
   clusters: RegisteredCluster[]
   globalProjects: Json[]
   /** A Secret may register a repository or cluster for one project, which permits it there. Its values are masked. */
@@ -45,9 +47,17 @@ function permissionsIn({ instance, allTargets }: Cluster): Permissions {
   const manifests = allTargets
     .filter((target) => target.instance === instance)
     .flatMap(({ sources }) => sources.flatMap((source) => source.manifests))
+  const parents = new Set(allTargets.map(({ origin }) => origin.parent))
   const [globalProjects] = parseDocuments(instance.settings.config.get('globalProjects')?.value ?? '')
   return {
     projects: groupBy([...instance.projects, ...manifests.filter(isProject)], ({ name }) => name),
+    deployers: new Map(
+      allTargets
+        .filter(({ id }) => parents.has(id))
+        .flatMap((target) =>
+          target.sources.flatMap((source) => source.manifests.filter(isProject).map((project) => [project, target])),
+        ),
+    ),
     clusters: instance.clusters,
     globalProjects: listAt(globalProjects?.value),
     scopesSecrets: manifests
@@ -76,6 +86,10 @@ export function projectProblems(target: Target, application: Application, cluste
     ...refusedRepositories(application, permissions),
     ...refusedDestination(application, permissions, cluster.instance),
   ]
+  const isOfOtherTree = permissions.projects.get(project.name)?.every((form) => {
+    const deployer = permissions.deployers.get(form)
+    return deployer && deployer.peerGroup !== target.peerGroup
+  })
   return refusals.map(({ field, what, cause, key }) => ({
     target,
     severity: 'error',
@@ -84,6 +98,7 @@ export function projectProblems(target: Target, application: Application, cluste
     key,
     related: [{ message: `the project's ${field}`, place: placeIn(project, 'spec', field) }],
     assumptions: [
+      ...(isOfOtherTree ? [`AppProject ${project.name} of another root is the one that ${target.name} gets`] : []),
       ...(project.provisional ? [project.provisional] : []),
       ...(permissions.scopesSecrets ? [`no Secret registers it for project ${project.name}`] : []),
     ],

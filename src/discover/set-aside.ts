@@ -59,6 +59,12 @@ export async function setAside(
 
   const settle = async (target: Target, member: Member): Promise<Target | undefined> => {
     const { subject } = member.deployable
+    if (isSpareFragment(member) && !isNamed(member.root.file, workspace))
+      return {
+        ...notLinted(target, LEFTOVER),
+        application: undefined,
+        origin: { ...target.origin, kind: 'standalone' },
+      }
     if (!isStandalone(subject)) return withUnfilledPlaceholders(target, workspace)
     const descendants = byRoot.get(member.root)?.map(([descendant]) => descendant) ?? []
     const inputs = [...target.origin.inputs, ...target.sources.flatMap((source) => source.inputs)]
@@ -74,6 +80,12 @@ export async function setAside(
   }
   const settled = await Promise.all([...members].map(([target, member]) => settle(target, member)))
   return settled.filter((target) => target !== undefined)
+}
+
+/** An Application that waits to be listed in the kustomization which would give it a `repoURL`. */
+function isSpareFragment({ root, parent, application }: Member): boolean {
+  const lacksUrl = application?.sources.some((source) => !stringAt(valueOf(source), 'repoURL')) ?? false
+  return root.isLeftOut === true && !parent && lacksUrl
 }
 
 function idle(target: Target, { path, isLoose }: Standalone, workspace: Workspace): Target {

@@ -212,6 +212,16 @@ describe('roots that nothing points at', () => {
     expect(loud(report)).toEqual([`${severity} hpa-replicas default/argocd/shop`])
   })
 
+  it('guesses below a chart that prints a value which its defaults leave blank', async () => {
+    const files = rootChart('root', { applications: ['shop'], ingress: { host: null } })
+    const report = await lintFiles({
+      ...files,
+      'root/templates/NOTES.txt': '{{ .Values.ingress.host }}',
+      ...scaledShop,
+    })
+    expect(loud(report)).toEqual(['warning hpa-replicas default/argocd/shop'])
+  })
+
   it('takes the roots of the configuration in place of its own tries', async () => {
     const report = await lintFiles({
       '.driftlint.yaml': { roots: [{ path: 'root', name: 'eu', values: { applications: ['shop', 'gone'] } }] },

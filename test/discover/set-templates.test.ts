@@ -1,8 +1,9 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { directoryMatcher, pathspecMatcher } from '../../src/discover/sets/git.js'
-import { scanFlatTemplate, scanGoTemplate } from '../../src/discover/sets/syntax.js'
+import { scanFlatTemplate } from '../../src/discover/sets/syntax.js'
 import { markLines } from '../../src/discover/sets/template.js'
+import { scanGoTemplate } from '../../src/sources/go-template.js'
 import { applicationSet, expand } from '../support/application-sets.js'
 
 const STRICT = ['missingkey=error']

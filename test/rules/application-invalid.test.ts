@@ -35,6 +35,19 @@ test("Argo CD's own cluster where it is turned off", async () => {
   expect(outline(await lintObjects(configMap(), { files }))).toEqual(FORBIDDEN_DESTINATION)
 })
 
+test('a project that another root deploys is only assumed to apply', async () => {
+  const root = (name) => application(name, { destination: { namespace: 'argocd' } })
+  const report = await lintFiles({
+    'roots/one/root.yaml': root('one'),
+    'roots/two/root.yaml': root('two'),
+    'one/all.yaml': [project({ sourceRepos: ['https://other.example.com/*'] }), application('cart')],
+    'two/all.yaml': application('shop', { project: 'team' }),
+    'cart/all.yaml': configMap(),
+    'shop/all.yaml': configMap(),
+  })
+  expect(outline(report)).toEqual(['warning application-invalid two/all.yaml:9'])
+})
+
 test('a repeated generated name', async () => {
   const set = applicationSet({ list: { elements: [{ a: 'x' }, { a: 'y' }] } }, 'shop', {}, application().spec)
   expect(outline(await lintFiles({ 'set.yaml': set, 'shop/a.yaml': configMap() }))).toEqual([

@@ -64,7 +64,7 @@ export class Checkouts {
 
   /** A placeholder such as `$ARGOCD_APP_SOURCE_TARGET_REVISION` follows the root, and so the files under test. */
   private isWorkingRevision(revision: string): boolean {
-    return /^\$|^<\w|\{\{/.test(revision) || this.workingRevisions.has(revision.replace(/^refs\/heads\//, ''))
+    return /^[$<]|\{\{/.test(revision) || this.workingRevisions.has(revision.replace(/^refs\/heads\//, ''))
   }
 
   /** `url` is absent where it is only likely to be this repository's. */

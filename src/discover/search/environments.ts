@@ -1,4 +1,5 @@
 import { posix } from 'node:path'
+import { type JsonObject, valueAt } from '../../model/json.js'
 import type { Snapshot } from '../../repository/snapshot.js'
 import { uniqueBy } from '../../system/collections.js'
 import { parseObject } from '../../yaml/parse.js'
@@ -69,19 +70,28 @@ export function environmentsOf(snapshot: Snapshot, chart: string, readable: Read
   const areDefaultsUsed = environments.length < 2 && !environments.some(({ name }) => STAGE.test(name))
   if (!areDefaultsUsed) return environments
   const isBlank = Object.keys(defaults).length === 0 && shared.length === 0
-  const isIncomplete = isBlank ? usesValues(snapshot, chart) : Object.values(defaults).includes(null)
+  const isIncomplete = isBlank
+    ? templatesOf(snapshot, chart).includes('.Values')
+    : Object.values(defaults).includes(null) || printsBlank(templatesOf(snapshot, chart), defaults)
   return [{ valueFiles: shared, isIncomplete }, ...environments]
 }
 
-function usesValues(snapshot: Snapshot, chart: string): boolean {
-  return snapshot.filesUnder(posix.join(chart, 'templates')).some((file) => {
+/** Whether a template prints a value that is `null`, with nothing to fall back on. */
+function printsBlank(templates: string, values: JsonObject): boolean {
+  const printed = templates.matchAll(/\{\{-? *\$?\.Values\.([\w.]+) *(?:\| *quote *)?-?\}\}/g)
+  return [...printed].some(([, name = '']) => valueAt(values, ...name.split('.')) === null)
+}
+
+function templatesOf(snapshot: Snapshot, chart: string): string {
+  const texts = snapshot.filesUnder(posix.join(chart, 'templates')).map((file) => {
     try {
-      return snapshot.read(file).includes('.Values')
+      return snapshot.text(file)
     } catch {
       // The render meets the same refusal, and reports it.
-      return false
+      return ''
     }
   })
+  return texts.join('\n')
 }
 
 function filesInFolders(snapshot: Snapshot, parent: string): NamedFile[] {

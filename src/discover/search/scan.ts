@@ -1,4 +1,5 @@
 import { posix } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import type { Place } from '../../model/document.js'
 import { type Manifest, toManifest } from '../../model/manifest.js'
 import type { Notice } from '../../model/source.js'
@@ -167,12 +168,18 @@ function readHints(text: string) {
 }
 
 // By content, since the base of a change and each trial fix are nearly the same files again.
-const hintsById = new Map<string, ReturnType<typeof readHints>>()
+const hintsById = new Map<string, ReturnType<typeof readHints> | undefined>()
+const NO_HINTS = readHints('')
 
-function hintsIn({ snapshot }: Workspace, file: string, unreadable: Scan['unreadable']) {
+function hintsIn({ snapshot, runtime }: Workspace, file: string, unreadable: Scan['unreadable']) {
   try {
     if (!snapshot.isFile(file)) return undefined
-    return memoized(hintsById, snapshot.contentId(file), () => readHints(snapshot.text(file)))
+    const id = snapshot.contentId(file)
+    const find = () => {
+      const hints = readHints(snapshot.text(file))
+      return isDeepStrictEqual(hints, NO_HINTS) ? undefined : hints
+    }
+    return runtime.cache.sieve.search('hints', id, () => memoized(hintsById, id, find)) ?? NO_HINTS
   } catch (error) {
     if (!(error instanceof GapError)) throw error
     unreadable.push({ file, message: `${error.message}, so no Application is looked for in it` })

@@ -1,6 +1,7 @@
+import { isClosing, scanGoTemplate } from '../../sources/go-template.js'
 import { GapError } from '../../system/gap.js'
 import { SetError } from './run.js'
-import { fieldAt, isClosing, scanGoTemplate } from './syntax.js'
+import { fieldAt } from './syntax.js'
 
 export const MISSING_KEY = 'driftlint: no parameter '
 

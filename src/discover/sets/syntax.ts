@@ -1,27 +1,10 @@
-import { scanActions } from '../../sources/go-template.js'
-
-/** Text as it stands, or the tokens of an action with its braces. Joined, the pieces give the template again. */
-export type Piece = string | string[]
+import { type Piece, scanGoTemplate } from '../../sources/go-template.js'
 
 /** A parameter by its steps. A flat template's key is one step, dots and all. */
 export type Reference = readonly string[]
 
 const FIELD = /^(\$\w*)?((?:\.[\p{L}_][\p{L}\w]*)+)$/u
 const COPES_WITH_ABSENCE = new Set(['if', 'with', 'range', 'default', 'coalesce', 'or', 'dig', 'hasKey', 'empty'])
-
-/** Text that is no well-formed action stays text, for Go to refuse. */
-export function scanGoTemplate(template: string): Piece[] {
-  let at = 0
-  const upTo = (end: number) => template.slice(at, (at = end))
-  const pieces = scanActions(template).flatMap(({ start, end, tokens }): Piece[] => {
-    const text = upTo(start)
-    const opening = upTo(start + (/^\{\{-\s/.test(template.slice(start, start + 4)) ? 4 : 2))
-    const inner = tokens.flatMap((token) => [upTo(token.start), upTo(token.end)])
-    const trimsAfter = end - 4 >= at && /^\s-/.test(template.slice(end - 4, end))
-    return [text, [opening, ...inner, upTo(end - (trimsAfter ? 4 : 2)), upTo(end)].filter((token) => token !== '')]
-  })
-  return [...pieces, upTo(template.length)]
-}
 
 /** Without `goTemplate`, whatever stands between double braces is a key. */
 export function scanFlatTemplate(template: string): Piece[] {
@@ -33,10 +16,6 @@ export function scanFlatTemplate(template: string): Piece[] {
     pieces.push(template.slice(at, open), ['{{', template.slice(open + 2, close), '}}'])
     at = close + 2
   }
-}
-
-export function isClosing(token: string | undefined): boolean {
-  return token !== undefined && /^(?:\s-)?\}\}$/.test(token)
 }
 
 /** `.a.b` or `$v.a.b`, unless it goes on from what stands before it, as in `(f).a`. */

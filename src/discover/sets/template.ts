@@ -14,13 +14,13 @@ import {
   withValue,
 } from '../../model/json.js'
 import type { Snapshot } from '../../repository/snapshot.js'
+import type { Piece } from '../../sources/go-template.js'
 import { GapError } from '../../system/gap.js'
 import { splitLines } from '../../system/text.js'
 import { parseDocuments } from '../../yaml/parse.js'
 import { positionOf } from '../../yaml/position.js'
 import { type Row, filledIn, templatesIn } from './parameters.js'
 import { type Run, errorAt } from './run.js'
-import type { Piece } from './syntax.js'
 
 const METADATA_FIELDS = ['name', 'labels', 'annotations', 'finalizers']
 
@@ -57,7 +57,10 @@ export function applicationMaker(generator: Place, run: Run): (row: Row) => Prom
 function knownPartOf({ metadata, spec = null }: JsonObject): Json {
   const table = tableOf('argo-cd')
   const schema = table.schema('argoproj.io', 'Application', 'v1alpha1', table.newest)
-  return [[...METADATA_FIELDS, 'namespace'].map((field) => valueAt(metadata, field) ?? null), pruned(spec, schema?.fields?.spec)]
+  return [
+    [...METADATA_FIELDS, 'namespace'].map((field) => valueAt(metadata, field) ?? null),
+    pruned(spec, schema?.fields?.spec),
+  ]
 }
 
 function pruned(value: Json, schema: Schema | undefined): Json {

@@ -1,5 +1,6 @@
 import { type Json, type JsonObject, isObject, stringAt, stringsAt, valueAt } from '../../model/json.js'
 import type { Manifest } from '../../model/manifest.js'
+import { type Piece, scanGoTemplate } from '../../sources/go-template.js'
 import { memoized } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
 import { LIMITS, mebibytes } from '../../system/limits.js'
@@ -8,7 +9,7 @@ import { type MissingKey, isClusterMetadata } from './helm-dialect.js'
 import type { Job } from './helm-engine.js'
 import { type Row, filledIn, formatValue, isBare, templatesIn } from './parameters.js'
 import { SetError, missingKeyError } from './run.js'
-import { type Piece, fieldAt, requiredBy, scanFlatTemplate, scanGoTemplate } from './syntax.js'
+import { fieldAt, requiredBy, scanFlatTemplate } from './syntax.js'
 import { Unknowns } from './unknowns.js'
 
 interface Waiting extends Job {
@@ -65,7 +66,7 @@ export class Templater {
     const pieces = this.scan(template)
     if (!this.isGo && /\{\{/.test(String(pieces.at(-1))) && pieces.length > 1)
       throw new SetError('a template opens {{ and does not close it', template)
-    if (this.isGo && !pieces.every((piece) => (typeof piece === 'string' ? !piece.includes('{{') : plainLookup(piece)))) return undefined
+    if (this.isGo && !pieces.every((piece) => typeof piece === 'string' || plainLookup(piece))) return undefined
     let text = ''
     for (const piece of pieces) {
       const printed = typeof piece === 'string' ? piece : this.print(piece, parameters, missingKey, template)
