@@ -4,6 +4,7 @@ import {
   type Rule,
   SYNC_OPTIONS,
   annotationOptions,
+  isAtLeast,
   nameOf,
   placeIn,
   separately,
@@ -55,10 +56,11 @@ function nameless(resource: Resource): Problem[] {
   ]
 }
 
-/** kubectl refuses the two together, before the server is asked. */
+/** kubectl refuses the two together, before the server is asked. Older releases of Argo CD skip its check. */
 function forcedServerSide(resource: Resource): Problem[] {
   if (resource.applyMode !== 'server-side' || !annotationOptions(resource, SYNC_OPTIONS).includes('Force=true'))
     return []
+  if (!resource.target.instance.settings.release.ask((release) => isAtLeast(release, 3, 2))) return []
   const cause = placeIn(resource, 'metadata', 'annotations', SYNC_OPTIONS)
   const value = [...annotationOptions(resource, SYNC_OPTIONS), 'Replace=true'].join(',')
   return [

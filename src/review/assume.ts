@@ -11,7 +11,7 @@ import { type Session, VOCABULARY } from '../session.js'
 import { unique } from '../system/collections.js'
 import { UsageError } from '../system/errors.js'
 import { consequences, needlessIgnoreRules } from './assumed-effects.js'
-import { parseAssumptions, withAssumptions } from './assumed-keys.js'
+import { parseAssumptions, releasesAhead, withAssumptions } from './assumed-keys.js'
 import { type Comparison, compare } from './compare.js'
 import type { Sides } from './review.js'
 
@@ -34,8 +34,14 @@ export async function lintAssuming(
   const todays = steady ? withAssumptions(config, steady) : config
   if (steady) [today, then] = [await session.lint(snapshot, todays), await lintAs(snapshot, todays)]
 
-  const diagnostics = await consequences(today, then)
-  const noted = (linted: Linted) => ({ ...linted, diagnostics: [...linted.diagnostics, ...diagnostics] })
+  const diagnostics = [...releasesAhead(assumed), ...(await consequences(today, then))]
+  const oldNotes = new Set(today.reported.filter((entry) => !isLoud(entry)).map(({ finding }) => finding.fingerprint))
+  // Notes come with every switch and harm nothing, so drift that becomes one has stopped.
+  const noted = (linted: Linted) => ({
+    ...linted,
+    reported: linted.reported.filter((entry) => isLoud(entry) || oldNotes.has(entry.finding.fingerprint)),
+    diagnostics: [...linted.diagnostics, ...diagnostics],
+  })
   /** A fix is merged before the change is made, so what it would break today counts against it. */
   const relint = async (state: Snapshot) => {
     const [now, later] = [await session.lint(state, todays), await lintAs(state, todays)]
@@ -61,15 +67,13 @@ function worseIn(one: Linted, other: Linted): Reported[] {
   return one.reported.filter(({ finding }) => isWorse(finding.severity, known.get(finding.fingerprint) ?? 'note'))
 }
 
-/** Notes come and go with every switch and harm nothing, so drift that becomes one has stopped. */
 async function difference(today: Linted, then: Linted): Promise<Comparison> {
   const { change, added, fixed } = await compare(today, then)
-  const harmless = new Set(then.reported.filter((entry) => !isLoud(entry)).map(({ finding }) => finding.fingerprint))
   const needless = await findingsFrom(await needlessIgnoreRules(today, then), then.workspace, then.targets)
   return {
     change,
-    added: [...added.filter(isLoud), ...needless.reported],
-    fixed: [...fixed, ...today.reported.filter(({ finding }) => harmless.has(finding.fingerprint))].filter(isLoud),
-    affected: new Set([...today.targets, ...then.targets].map(({ id }) => id)),
+    added: [...added, ...needless.reported],
+    fixed: fixed.filter(isLoud),
+    affected: new Set(then.targets.map(({ id }) => id)),
   }
 }

@@ -1,8 +1,10 @@
 // Reads the KEY=VALUE of --assume, and lays it over a configuration.
 import { closest } from 'fastest-levenshtein'
 import { RELEASE_LINES } from '../discover/settings/releases.js'
+import { operatorWithId } from '../live/schemas/operators.js'
 import { KUBERNETES, tableOf } from '../live/schemas/table.js'
 import { type JsonObject, listAt, objectAt, stringAt, stringsAt, valueAt, withValue } from '../model/json.js'
+import type { Diagnostic } from '../model/report.js'
 import { isAtLeast, releaseIn } from '../model/version.js'
 import type { Assumptions, ClusterAssumptions, Config } from '../repository/config/config.js'
 import { type Vocabulary, configJsonSchema } from '../repository/config/schema.js'
@@ -25,20 +27,22 @@ function nearestKey(key: string, keys: string[]): string {
   return keys.find((known) => word !== '' && known.toLowerCase().includes(word)) ?? closest(word, keys)
 }
 
+/** The release lines that driftlint knows for a key, oldest first. An operator without CRDs has none. */
+function knownLines(key: string): string[] {
+  if (key === 'argoCdVersion') return RELEASE_LINES.map(lineOf)
+  const operator = operatorWithId(key.replace('operators.', ''))
+  return operator?.groups.length === 0 ? [] : tableOf(operator?.id ?? KUBERNETES).catalogue.releases.map(lineOf)
+}
+
 /** A valid release near this value, unless it is one itself. One that is still to come is valid within its major. */
 function releaseInstead(key: string, value: string, pattern: string): string | undefined {
-  const isOperator = key.startsWith('operators.')
-  const releases =
-    key === 'argoCdVersion'
-      ? RELEASE_LINES
-      : tableOf(isOperator ? key.replace('operators.', '') : KUBERNETES).catalogue.releases
-  const lines = releases.map(lineOf)
-  const newest = lines.at(-1) ?? ''
+  const lines = knownLines(key)
+  const newest = lines.at(-1) ?? '1.0'
   const release = new RegExp(pattern).test(value) ? releaseIn(value) : undefined
   if (!release)
     return lines.findLast((line) => `${line}.`.startsWith(`${/\d+(\.\d+)?/.exec(value)?.[0] ?? ''}.`)) ?? newest
   const [major = 0, minor = 0] = release.split('.').map(Number)
-  if (isOperator || lines.includes(lineOf(release))) return undefined
+  if (key.startsWith('operators.') || lines.includes(lineOf(release))) return undefined
   const mayExist = major === parseInt(newest) && (key === 'kubernetesVersion' || !isAtLeast(newest, major, minor))
   return mayExist ? undefined : (lines.findLast((line) => !isAtLeast(line, major, minor)) ?? lines[0])
 }
@@ -62,6 +66,18 @@ export function parseAssumptions(entries: readonly string[], vocabulary: Vocabul
     if ((valueAt(assumed, ...path) ?? value) !== value) throw mistake(`${key} is already given another value`)
     return withValue(assumed, path, value)
   }, {})
+}
+
+/** That nothing changes is no promise for a release that driftlint has not seen. */
+export function releasesAhead({ argoCdVersion, kubernetesVersion, operators = {} }: Assumptions): Diagnostic[] {
+  const ofOperators = Object.entries(operators).map(([id, version]) => [`operators.${id}`, version] as const)
+  return [...Object.entries({ argoCdVersion, kubernetesVersion }), ...ofOperators].flatMap(([key, value]) => {
+    const [major = 0, minor = 0] = releaseIn(value)?.split('.').map(Number) ?? []
+    const newest = value && knownLines(key).at(-1)
+    if (!newest || isAtLeast(newest, major, minor)) return []
+    const known = key === 'kubernetesVersion' ? 'fields and defaults' : 'releases'
+    return { level: 'warning', message: `${key} ${value} may change more: driftlint knows ${known} up to ${newest}` }
+  })
 }
 
 /** They outrank what the configuration says, of every cluster too. API versions add up. */

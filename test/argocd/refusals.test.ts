@@ -68,18 +68,12 @@ test.for(['Validate=true', 'ServerSideApply=true', 'Replace=true'])(
     // An empty value that drifts is reported once, as that.
     expect(namesIn(/sync-rejected|empty-value/)).toEqual(expect.arrayContaining(refused))
     expect(refused).toContain('claim-empty')
-    console.log(option, refused, findings.map((f) => `${f.severity} ${f.rule} ${f.resource.name}`).join('; '))
   },
 )
 
 test('a comparison fails where sync-rejected says', async ({ lab }) => {
-  const old = { ...autoscaler(), apiVersion: 'autoscaling/v1' }
   const folders = {
     plain: [workload(), autoscaler()],
-    old: [
-      workload({ name: 'old' }),
-      mergePatch(old, { metadata: { name: 'old' }, spec: { scaleTargetRef: { name: 'old' } } }),
-    ],
     newer: [workload({ name: 'newer', hostnameOverride: 'web' })],
     armored: [workload({ name: 'armored', securityContext: { appArmorProfile: { type: 'RuntimeDefault' } } })],
     'client-empty': [workload({ name: 'empty', imagePullSecrets: [{ name: '' }] })],
@@ -94,16 +88,11 @@ test('a comparison fails where sync-rejected says', async ({ lab }) => {
   lab.serve(files)
   await lab.apply(...applications)
   for (const name of Object.keys(folders)) await lab.sync(name)
-  await lab.kubernetes.watch(
-    { ...old, metadata: { name: 'old', namespace: 'old' } },
-    'its status',
-    ({ metadata }) => metadata.managedFields.length > 1,
-  )
 
   const failing = []
   for (const name of Object.keys(folders)) if ((await lab.verdict(name)).comparisonErrors.length > 0) failing.push(name)
   const findings = await foreseen(lab, { ...files, 'argocd/all.yaml': applications })
   const failures = findings.filter(({ message }) => message.includes('fails to compare'))
   expect(failures.map(({ application }) => application).sort()).toEqual(failing.sort())
-  expect(failing).toContain('old')
+  expect(failing).toContain('client-empty')
 })

@@ -22,6 +22,7 @@ const FOLDERS = {
   'null-label': [marked({ labels: { team: null } })],
   'null-annotation': [marked({ annotations: { team: null } })],
   'newer-field': [armored({ resources: { requests: { cpu: '1000m' } } })],
+  'forced-merged': [marked({ annotations: { 'argocd.argoproj.io/sync-options': 'Force=true' } })],
   'newer-field-merged': [armored()],
 }
 const applications = Object.keys(FOLDERS).map((name) =>

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { parseAssumptions, withAssumptions } from '../../src/review/assumed-keys.js'
+import { parseAssumptions, releasesAhead, withAssumptions } from '../../src/review/assumed-keys.js'
 import { defaultConfig } from '../../src/repository/config/config.js'
 import { VOCABULARY } from '../../src/session.js'
 import { lintObjects, outline } from '../support/lint.js'
@@ -31,6 +31,16 @@ test.for([
   ['platform', 'platform=VALUE'],
 ])('%s names %s', ([entry, nearest]) => {
   expect(() => parseAssumptions([entry], VOCABULARY)).toThrow(nearest)
+})
+
+test('every operator takes a release, and one past those that are known is said to be so', () => {
+  for (const id of VOCABULARY.operators)
+    expect(() => parseAssumptions([`operators.${id}=latest`], VOCABULARY)).toThrow('did you mean')
+  const assumed = parseAssumptions(['argoCdVersion=3.9', 'kubernetesVersion=1.30', 'operators.keda=9.0'], VOCABULARY)
+  expect(releasesAhead(assumed).map(({ message }) => message.split(' may ')[0])).toEqual([
+    'argoCdVersion 3.9',
+    'operators.keda 9.0',
+  ])
 })
 
 test('what is assumed outranks the configuration of every cluster', () => {

@@ -108,8 +108,7 @@ test('a custom resource is refused exactly where its CRD says', async () => {
   for (const edit of editsOf(specimen, schema, ['spec'])) {
     const object = edited(specimen, [edit])
     const [{ ok, body }, [refusal]] = [await server.dryRun(object), refusals(object, schema)]
-    // A quantity is held to the format of all quantities, which this pattern narrows.
-    if (ok === !!refusal && (ok || edit.path.at(-1) !== 'size')) wrong.push([edit, refusal?.fault ?? body.message])
+    if (ok === !!refusal) wrong.push([edit, refusal?.fault ?? body.message])
   }
   expect(wrong).toEqual([])
 })

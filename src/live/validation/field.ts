@@ -113,6 +113,12 @@ export class Field {
     return typeof this.value === 'number' ? this.value : undefined
   }
 
+  /** At every depth, in keys too. */
+  get isSettled(): boolean {
+    const inner = [...this.entries, ...this.each()]
+    return !isUnsettled(this.value) && inner.every((field) => !isUnsettled(field.step) && field.isSettled)
+  }
+
   /** Even `{}` counts, as it does for a pointer in Go. */
   get isPresent(): boolean {
     return this.value !== undefined && !isUnsettled(this.value)

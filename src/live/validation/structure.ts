@@ -88,7 +88,7 @@ class Walk {
   }
 
   #checkScalar(value: string | number | boolean, schema: Schema, isGoType: boolean): void {
-    if (schema.type === 'quantity') this.#checkQuantity(value, isGoType)
+    if (schema.type === 'quantity') this.#checkQuantity(value, schema, isGoType)
     if (isUnsettled(value)) return
     if (schema.enum && !schema.enum.includes(value) && !(isGoType && value === '')) {
       const allowed = schema.enum.filter((one) => typeof one === 'string')
@@ -101,13 +101,13 @@ class Walk {
     } else if (schema.bounds) this.#checkBounds(value, schema.bounds)
   }
 
-  #checkQuantity(value: string | number | boolean, isGoType: boolean): void {
-    if (typeof value === 'string' && !QUANTITY.test(value) && !isUnsettled(value)) {
-      const fault = `sets ${this.#name} to "${value}", which is no quantity such as 500m or 512Mi`
-      this.refusals.push({ path: [...this.#path], reason: 'type', expected: 'quantity', fault })
-    }
-    // A CRD has only integers and text for a quantity.
-    else if (typeof value === 'number' && !Number.isInteger(value) && !isGoType) this.#refuseType(value, 'string')
+  #checkQuantity(value: string | number | boolean, { bounds }: Schema, isGoType: boolean): void {
+    // A CRD has only integers and text for a quantity, and a pattern of its own that may also take a share.
+    if (typeof value === 'number' && !Number.isInteger(value) && !isGoType) this.#refuseType(value, 'string')
+    if (typeof value !== 'string' || (!isGoType && (bounds?.pattern !== undefined || /^$|%$/.test(value)))) return
+    if (QUANTITY.test(value) || isUnsettled(value)) return
+    const fault = `sets ${this.#name} to "${value}", which is no quantity such as 500m or 512Mi`
+    this.refusals.push({ path: [...this.#path], reason: 'type', expected: 'quantity', fault })
   }
 
   #checkBounds(value: string | number | boolean, { minimum, maximum, minLength, maxLength, pattern }: Bounds): void {

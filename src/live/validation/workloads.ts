@@ -1,7 +1,6 @@
 // The checks of pods, and of the kinds that make them, which no schema holds.
 import { objectAt } from '../../model/json.js'
 import { matchesSelector } from '../../model/label-selector.js'
-import { holdsPlaceholder } from '../../model/placeholder.js'
 import { parseQuantity } from '../../model/quantity.js'
 import {
   DATA_KEY,
@@ -177,12 +176,10 @@ function checkController(spec: Field, claims?: Field[]): void {
   if (selector.isPresent && selector.at('matchLabels').isBlank && selector.at('matchExpressions').isBlank)
     selector.refuse('has an empty selector', 'absent')
   if (!template.isPresent) return
-  const isSettled = [selector, labels].every(
-    ({ value }) => !holdsPlaceholder(value) && !isUnsettled(JSON.stringify(value)?.replaceAll('{', ' ')),
-  )
   const asText = (map: Field) => Object.fromEntries(map.entries.map(({ name, value }) => [name, value ?? '']))
   if (
-    isSettled &&
+    selector.isSettled &&
+    labels.isSettled &&
     !matchesSelector({ ...objectAt(selector.value), matchLabels: asText(selector.at('matchLabels')) }, asText(labels))
   )
     labels.refuse('has pod labels that its selector does not match', labels.isBlank ? 'absent' : 'value')
