@@ -26,6 +26,7 @@ test.for([
   ['exclude: vendor\n', '.driftlint.yaml:1: exclude must be a list'],
   ['version: 2\n', 'upgrade driftlint'],
   ['rules:\n\ta: b\n', '.driftlint.yaml:2: this is not valid YAML'],
+  ['version:\u00A01\nroot: true\n', 'line 1 has a no-break space'],
   ['- a\n', 'must be a map'],
   [
     'clusters:\n  - name: eu\n    lables: {}\n',

@@ -101,7 +101,12 @@ async function mistakeAt(place: Place, message: string): Promise<UsageError> {
 async function readLayer(name: string, text: string, { vocabulary, cache }: ConfigRequest): Promise<Layer> {
   const empty: ParsedDocument = { line: 1, text, value: {} }
   const [first = empty, second] = parseDocuments(text)
-  if (first.error) throw new UsageError(`${name}:${first.error.line}: this is not valid YAML: ${first.error.message}`)
+  if (first.error) {
+    // Text that is copied from a web page brings these, and they cannot be seen.
+    const unseen = text.split('\n').findIndex((line) => /^[^#]*\u00A0/.test(line)) + 1
+    const hint = unseen > 0 ? `; line ${unseen} has a no-break space, which YAML does not take for a space` : ''
+    throw new UsageError(`${name}:${first.error.line}: this is not valid YAML: ${first.error.message}${hint}`)
+  }
   if (second) throw new UsageError(`${name}:${second.line}: the configuration must be one YAML document`)
   if (!isObject(first.value)) throw new UsageError(`${name}:${first.line}: the configuration must be a map of keys`)
 

@@ -2,8 +2,9 @@ import fs from 'node:fs'
 import path from 'node:path'
 import type { Linted } from '../../lint.js'
 import type { BaselineEntry, Diagnostic, Report } from '../../model/report.js'
-import type { Config } from '../../repository/config/config.js'
-import { namedPath } from '../../repository/work-tree.js'
+import { CONFIG_FILE, type Config } from '../../repository/config/config.js'
+import { relativeTo } from '../../repository/open.js'
+import { contains, namedPath } from '../../repository/work-tree.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { UsageError } from '../../system/errors.js'
 import { type BaselineFile, followMoves, lessBaseline, readBaseline, staleEntries, updateBaseline } from './baseline.js'
@@ -56,13 +57,16 @@ export async function underPolicy(reports: Reports, sides: Sides, options: Polic
   })
 
   const report = settle(reports.report)
+  if (options.updateBaseline && file && isRepository && !config.baseline && contains(repository.root, file.absolute)) {
+    const line = `baseline: ${relativeTo(repository.root, file.absolute)}`
+    report.diagnostics.push({ level: 'info', message: `add "${line}" to ${CONFIG_FILE}, and every run will use it` })
+  }
   if (base && report.comparison) {
     const baseline = file && { file, entries, follow, formerFile: baselineFile(base.workspace, options, true) }
     const loosened = (await loosenings(base, head, { baseline, hasFixes: report.comparison.fixed.length > 0 })).map(
       fromTopLevel,
     )
-    const comparison = { ...report.comparison, loosened }
-    if (loosened.length > 0) report.comparison = comparison
+    if (loosened.length > 0) report.comparison = { ...report.comparison, loosened }
   }
   return { report, whole: settle(reports.whole), failOn: config.failOn }
 }
