@@ -3,7 +3,7 @@ import { packageVersion } from '../package.js'
 import { printable } from '../report/printable.js'
 import { UsageError, errorCode, messageOf } from '../system/errors.js'
 import { GapError } from '../system/gap.js'
-import { type LintFlags, type RenderFlags, withAppFlag, withLintFlags, withRenderFlags, withReportFlags } from './flags.js'
+import { type LintFlags, withAppFlag, withLintFlags, withRenderFlags, withReportFlags } from './flags.js'
 import { lintCommand } from './lint-command.js'
 import { tell } from './terminal.js'
 
@@ -56,21 +56,22 @@ export function defineProgram(finish: (exitCode: number) => unknown): Command {
     .description('list each Application, where it came from, and whether it was checked')
     .argument('[path...]', 'files or folders to list the Applications of')
     .addOption(new Option('--format <format>', 'what to print').choices(['text', 'json']).default('text'))
-    .action(async (paths: string[], flags: RenderFlags & { format: 'text' | 'json' }) => {
-      finish(await (await shows()).listCommand(paths, { ...givenBeforeCommand(program), ...flags }))
+    .action(async (paths: string[], _: unknown, command: Command) => {
+      const flags = withEarlierFlags(command)
+      finish(await (await shows()).listCommand(paths, { ...flags, format: flags.format === 'json' ? 'json' : 'text' }))
     })
   withRenderFlags(program.command('render'))
     .description("print an Application's objects as they were linted, with Secret values masked")
     .argument('<app>', "the Application's name or id")
     .argument('[path]', 'a path in the repository, if that is not the working directory')
-    .action(async (name: string, root: string | undefined, flags: RenderFlags) => {
-      finish(await (await shows()).renderCommand(name, root, { ...givenBeforeCommand(program), ...flags }))
+    .action(async (name: string, root: string | undefined, _: unknown, command: Command) => {
+      finish(await (await shows()).renderCommand(name, root, withEarlierFlags(command)))
     })
   withRenderFlags(program.command('init'))
     .description('write a first .driftlint.yaml, from what was found and what had to be assumed')
     .option('--baseline <file>', "also record today's findings in this file")
-    .action(async (flags: RenderFlags & { baseline?: string }) => {
-      finish(await (await import('./init-command.js')).initCommand({ ...givenBeforeCommand(program), ...flags }))
+    .action(async (_: unknown, command: Command) => {
+      finish(await (await import('./init-command.js')).initCommand(withEarlierFlags(command)))
     })
   program
     .command('explain')
@@ -82,12 +83,7 @@ export function defineProgram(finish: (exitCode: number) => unknown): Command {
   return program
 }
 
-/** `driftlint --offline list` must be as offline as `driftlint list --offline`. */
-function givenBeforeCommand(program: Command): RenderFlags {
-  return program.opts()
-}
-
-/** A default of the command's own gives way to a flag before its name. */
+/** `driftlint --offline list` must be as offline as `driftlint list --offline`. A default gives way to such a flag. */
 function withEarlierFlags(command: Command): LintFlags {
   const given = Object.entries(command.opts()).filter(([key]) => command.getOptionValueSource(key) !== 'default')
   return { ...command.optsWithGlobals<LintFlags>(), ...Object.fromEntries(given) }

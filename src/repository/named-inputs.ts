@@ -63,11 +63,11 @@ export function namedInputs(options: NamedInputOptions, root: string) {
 
   return {
     addedTo(snapshot: Snapshot, config: Config, side: Side): Given {
-      // A render that git does not hold shows the head. On the base too, it would make every finding in it an old one.
-      const rendered = renders.filter(
-        ({ path }) => side === 'head' || snapshot.isFile(path) || snapshot.isDirectory(path),
-      )
-      const absent = [...values, ...applications, ...(side === 'head' ? rendered : [])]
+      const isHeld = ({ path }: Named) => snapshot.isFile(path) || snapshot.isDirectory(path)
+      // What shows the head stays off the base, where it would make every finding in it an old one.
+      const rendered = side === 'head' ? renders : renders.filter(isHeld)
+      const shared = [...values, ...applications]
+      const absent = (side === 'head' ? [...shared, ...renders] : shared.filter((named) => !isHeld(named)))
         .flatMap(({ files }) => files)
         .filter(([file]) => !snapshot.isFile(file))
       const { clustersFile: name } = config

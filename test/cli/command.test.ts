@@ -91,6 +91,18 @@ test('a path or --app narrows the report, but not the SARIF', () => {
   expect(JSON.parse(fs.readFileSync(path.join(root, 'out/report.sarif'), 'utf8')).runs[0].results).toHaveLength(1)
 })
 
+test('an Application that a change adds to the folder of --applications is new', () => {
+  const root = createRepository({
+    'elsewhere/billing.yaml': application('billing'),
+    'billing/a.yaml': configMap(),
+    'shop/a.yaml': scaledDeployment(),
+  })
+  write(root, { 'elsewhere/shop.yaml': application() })
+  expect(json(root, ['--since', 'HEAD', '--applications', 'elsewhere']).findings).toMatchObject([
+    { application: 'shop' },
+  ])
+})
+
 test('lints stdin', () => {
   const input = scaledDeployment().map(printYaml).join('---\n')
   expect(json(temporaryFolder(), ['-'], { input }).findings).toMatchObject([

@@ -7,16 +7,18 @@ import { relativeTo } from '../../repository/open.js'
 import { contains, namedPath } from '../../repository/work-tree.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { UsageError } from '../../system/errors.js'
+import type { Reports } from '../review.js'
 import { type BaselineFile, followMoves, lessBaseline, readBaseline, staleEntries, updateBaseline } from './baseline.js'
 import { idleEntries } from './idle-entries.js'
 import { loosenings } from './loosenings.js'
-import type { Reports } from '../review.js'
 
 export interface PolicyOptions {
   cwd: string
   /** Outranks the configuration's. */
   baseline?: string
   updateBaseline?: boolean
+  /** Set where live objects are judged in place of predictions. */
+  examine?: unknown
 }
 
 export interface Sides {
@@ -35,7 +37,7 @@ export interface PolicedReports extends Reports {
 export async function underPolicy(reports: Reports, sides: Sides, options: PolicyOptions): Promise<PolicedReports> {
   const { head, base, isNarrowed } = sides
   const { config, repository, snapshot, chart } = head.workspace
-  const isRepository = !chart && !snapshot.isFile('-')
+  const isRepository = !chart && !snapshot.isFile('-') && !options.examine
   const file = baselineFile(head.workspace, options, isRepository)
   if (options.updateBaseline && !file)
     throw new UsageError('--update-baseline needs --baseline FILE, or baseline in the configuration')
@@ -71,14 +73,14 @@ export async function underPolicy(reports: Reports, sides: Sides, options: Polic
   return { report, whole: settle(reports.whole), failOn: config.failOn }
 }
 
-/** The configuration's baseline is that of the repository, and says nothing of a chart or of standard input. */
+/** The configuration's baseline is that of the repository, and says nothing of a chart, standard input or live objects. */
 function baselineFile(
   { config, repository }: Workspace,
   options: PolicyOptions,
   isRepository: boolean,
 ): BaselineFile | undefined {
   if (options.baseline !== undefined)
-    return { name: options.baseline, absolute: namedPath(options.cwd, options.baseline) }
+    return { name: options.baseline, absolute: namedPath(fs.realpathSync(options.cwd), options.baseline) }
   if (config.baseline === undefined || !isRepository) return undefined
   return { name: config.baseline, absolute: namedPath(repository.root, config.baseline) }
 }
