@@ -1,5 +1,5 @@
-import { type Json, type JsonObject, type Path, isEmpty, isObject, valueAt } from '../model/json.js'
-import { groupBy, memoized, once } from '../system/collections.js'
+import { type Json, type JsonObject, type Path, isEmpty, isObject } from '../model/json.js'
+import { memoized, once } from '../system/collections.js'
 import { type Schema, childOf } from './schemas/schema.js'
 import { KUBERNETES, tableOf } from './schemas/table.js'
 
@@ -21,9 +21,6 @@ export interface Survey {
   quantities: Noted[]
   /** Selectors of a container's resource that name no divisor. */
   withoutDivisor: Noted[]
-  /** Items of a keyed list or set that repeat the key of the item at `first`. */
-  duplicates: (Noted & { first: number; key: string })[]
-  mistyped: (Noted & { expected: string })[]
 }
 
 /** What the fields above a value mean for it. */
@@ -104,16 +101,11 @@ class Walk {
     zeros: [],
     quantities: [],
     withoutDivisor: [],
-    duplicates: [],
-    mistyped: [],
   }
   readonly #path: (string | number)[] = []
 
   visit(value: Json, schema: Schema, outer: Context, list?: Schema): void {
-    if (!fitsType(value, schema)) {
-      this.survey.mistyped.push({ ...this.#note(value), expected: schema.type ?? '' })
-      return
-    }
+    if (!fitsType(value, schema)) return
     if (schema.dropsZero && (!value || isEmpty(value))) this.survey.zeros.push(this.#note(value))
     if (value === null) {
       const isOpen = schema === objectMeta() || (!schema.type && schema.keepsUnknown === true)
@@ -127,7 +119,6 @@ class Walk {
 
   #visitList(items: Json[], schema: Schema, context: Context): void {
     if (!schema.items) return
-    if (schema.listType && items.length > 1) this.#findDuplicates(items, schema)
     const inner = { ...context, inList: true, atomic: context.atomic === true || !schema.listType }
     for (const [index, item] of items.entries()) {
       this.#path.push(index)
@@ -156,18 +147,6 @@ class Walk {
       const place = context.atomic ? 'atomic' : list?.keys?.includes(key) ? 'list-key' : 'keyed-list'
       this.survey.defaults.push({ path: [...this.#path, key], value, within: place })
     }
-  }
-
-  #findDuplicates(items: Json[], { keys, items: itemSchema }: Schema): void {
-    const keyOf = (item: Json) => {
-      if (!keys) return JSON.stringify(item)
-      const parts = keys.map((key) => [key, valueAt(item, key) ?? childOf(itemSchema, key)?.default] as const)
-      const known = parts.filter(([, value]) => value !== undefined)
-      return known.map(([key, value]) => `${key} ${JSON.stringify(value)}`).join(' and ')
-    }
-    for (const [key, [[first], ...repeats]] of groupBy(items.entries(), ([, item]) => keyOf(item)))
-      for (const [index, value] of key ? repeats : [])
-        this.survey.duplicates.push({ path: [...this.#path, index], value, first, key })
   }
 
   #note(value: Json): Noted {
