@@ -9,6 +9,8 @@ export const LIMITS = {
   yamlExpansion: 100,
   yamlRereadBytes: 64 * MIB,
   tracedBytes: 4 * MIB,
+  globStars: 3,
+  globAlternatives: 256,
   linkedFiles: 20_000,
   downloadBytes: 128 * MIB,
   unpackedBytes: 256 * MIB,

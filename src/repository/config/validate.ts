@@ -4,11 +4,13 @@ import type * as z from 'zod/mini'
 import type { Location } from '../../model/document.js'
 import { matchesGlob } from '../../model/glob.js'
 import { type Json, type JsonObject, type Path, listAt, objectAt, stringAt, valueAt } from '../../model/json.js'
+import { expandPattern } from '../../model/path.js'
 import type { Diagnostic } from '../../model/report.js'
 import { locationAt } from '../../sources/trace-file.js'
 import { listOf } from '../../system/prose.js'
 import type { DocumentText } from '../../yaml/parse.js'
 import { parseSyntaxTree } from '../../yaml/syntax-tree.js'
+import { globRefusal } from '../globs.js'
 import { type Vocabulary, configJsonSchema, configSchema } from './schema.js'
 
 export interface Mistake {
@@ -18,7 +20,7 @@ export interface Mistake {
 
 export function mistakesIn(data: JsonObject, vocabulary: Vocabulary): Mistake[] {
   const { error } = configSchema(vocabulary).safeParse(data)
-  if (!error) return suppressionMistakes(data, vocabulary)
+  if (!error) return [...suppressionMistakes(data, vocabulary), ...globMistakes(data)]
   const jsonSchema = configJsonSchema(vocabulary) as unknown as JsonObject
   return error.issues.flatMap((issue) => explain(issue, data, jsonSchema))
 }
@@ -77,6 +79,15 @@ function suppressionMistakes(data: JsonObject, { rules }: Vocabulary): Mistake[]
       { path: ['suppress', index, 'rule'], message: `unknown rule "${rule}"; did you mean "${closest(rule, rules)}"?` },
     ]
   })
+}
+
+function globMistakes(data: JsonObject): Mistake[] {
+  return [...expandPattern(data, ['exclude', '*']), ...expandPattern(data, ['suppress', '*', 'path'])].flatMap(
+    (path) => {
+      const refusal = globRefusal(stringAt(data, ...path) ?? '')
+      return refusal === undefined ? [] : [{ path, message: `this glob ${refusal}` }]
+    },
+  )
 }
 
 /** Of two equal keys the last is read, as Go does. */
