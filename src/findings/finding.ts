@@ -54,6 +54,7 @@ export function toFinding(result: Located, lines: readonly string[]): Finding {
     upstream: upstreamOf(result),
     related: result.relatedLocations,
     assumptions: result.assumptions ?? [],
+    settledBy: result.assumptions?.length ? unique(result.assumptions.flatMap(keysThatSettle)) : undefined,
     visibleUnder: verdict && [...verdict.visibleUnder],
     diff: verdict && predictedDiff(verdict),
     fixes: remediesFor(result).map((remedy) => unprovenFix(remedy, target)),
@@ -78,6 +79,17 @@ function upstreamOf({ target, trace: { upstream } }: Located): Finding['upstream
     column: upstream.column && column(upstream.column),
     endColumn: upstream.endColumn && column(upstream.endColumn),
   }
+}
+
+const SETTINGS = '(?:roots|clusters|applications|generators|plugins|controllers|crds)'
+const NAMED_KEY = new RegExp(
+  `\\bassume\\.[\\w.-]*\\w|(?<=(?:under|set|;) )${SETTINGS}\\b|\\b${SETTINGS}(?= settles?\\b)`,
+  'g',
+)
+
+/** Where no key can state the fact, its finding can still be set aside. */
+function keysThatSettle(assumption: string): string[] {
+  return assumption.match(NAMED_KEY) ?? ['suppress']
 }
 
 /** Equal for results that one decision ends: those of one line, one setting, or the values of someone else's chart. */

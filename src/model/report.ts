@@ -46,6 +46,8 @@ export interface Finding {
   upstream?: UpstreamLine
   related: RelatedLocation[]
   assumptions: string[]
+  /** The keys of the configuration that settle the assumptions; `suppress` for one that has no key of its own. */
+  settledBy?: string[]
   /** For drift: the diff strategies that show it, whichever the Application is under. */
   visibleUnder?: Strategy[]
   /** Git against live: lines that start with `< ` are live and `> ` are Git, as in `argocd app diff`. */
@@ -114,6 +116,8 @@ export interface Report {
   diagnostics: Diagnostic[]
   suppressed: number
   uncheckedFiles?: UncheckedFile[]
+  /** Set by `why`: the findings were observed on live objects. */
+  live?: boolean
   /** Set by `--rule`. */
   onlyRules?: string[]
   /** Set by `--min-severity`: the causes that it hides. They still count for `--fail-on`. */

@@ -104,6 +104,7 @@ function merge(findings: Finding[], first: Finding, affected: string[], complete
     affected,
     details,
     assumptions: unique([first, ...findings].flatMap(({ assumptions }) => assumptions)).slice(0, most(MOST_VARIANTS)),
+    settledBy: unique(findings.flatMap(({ settledBy }) => settledBy ?? [])),
     trigger: findings.find(({ trigger }) => trigger)?.trigger,
     companionFixes: bestOf(inChart.filter(isOwn), lineOf).slice(0, most(MOST_PARTS)),
     furtherFixes: bestOf(others, ({ targetId }) => targetId).slice(0, most(MOST_VARIANTS) - 1),
@@ -157,13 +158,20 @@ export function fixInWords({ description, consequence, obstacle }: Fix): string 
   return remarks.length > 0 ? `${description} (${remarks.join('; ')})` : description
 }
 
+export function assumptionsInWords({ assumptions, settledBy }: Cause): string[] {
+  const lines = assumptions.map((assumption) => `assumes: ${assumption}`)
+  return settledBy?.includes('suppress')
+    ? [...lines, 'if that is not so, list it under suppress in .driftlint.yaml']
+    : lines
+}
+
 /** What there is to say below the message, for formats that have no layout of their own. */
 export function plainDetails(cause: Cause): string[] {
   return [
     ...(cause.excerpt?.label ? [cause.excerpt.label] : []),
     ...(cause.upstream ? [`in ${upstreamPlace(cause.upstream)}`] : []),
     ...cause.details,
-    ...cause.assumptions.map((assumption) => `assumes: ${assumption}`),
+    ...assumptionsInWords(cause),
     ...labelledFixes(cause).map(({ label, fix }) => `${label}: ${fixInWords(fix)}`),
   ]
 }

@@ -1,6 +1,6 @@
 import type { Location } from '../model/document.js'
 import type { Fix } from '../model/report.js'
-import { type Cause, fileAndLine, fixInWords, labelledFixes, upstreamPlace } from './causes.js'
+import { type Cause, assumptionsInWords, fileAndLine, fixInWords, labelledFixes, upstreamPlace } from './causes.js'
 import { codeBlock, codeSpan, prose } from './markdown-text.js'
 
 const MOST_RELATED = 8
@@ -46,7 +46,7 @@ export function causeInMarkdown(cause: Cause, { linkTo, inPlace, suggestion }: C
     ...(trigger ? [`brought about by the change at ${placeLink(trigger, linkTo)}`] : []),
     ...cause.details.map(sentence),
     ...cause.related.slice(0, MOST_RELATED).map((to) => `${placeLink(to.location, linkTo)}: ${sentence(to.message)}`),
-    ...cause.assumptions.map((assumption) => `assumes: ${sentence(assumption)}`),
+    ...assumptionsInWords(cause).map(sentence),
   ]
   return [
     headline(cause),

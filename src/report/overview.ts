@@ -69,15 +69,22 @@ export function nextCommands(report: Report, causes: readonly Cause[], colours: 
   const loud = report.findings.filter(({ severity }) => severity !== 'note')
   const isFixable = report.applied === undefined && !targetsOf(report).some(({ origin }) => origin.kind === 'stdin')
   const edits = isFixable ? loud.flatMap(({ fixes }) => fixes.filter(({ automatic }) => automatic)) : []
-  const mayAccept = loud.length > 0 && !report.baseline && !report.comparison
+  const mayAccept = loud.length > 0 && !report.baseline && !report.comparison && !report.live
+  const again = report.live ? `why ${inline(worst.application ?? 'APP')} --live FILE ` : ''
   const commands = [
-    edits.some(({ consequence }) => !consequence) && ['--fix', 'apply the safe fixes that a second lint proves'],
+    edits.some(({ consequence }) => !consequence) && [
+      `${again}--fix`,
+      'apply the safe fixes that a second lint proves',
+    ],
     edits.some(({ consequence }) => consequence) && [
-      '--fix=unsafe --dry-run',
+      `${again}--fix=unsafe --dry-run`,
       'see the fixes with a caution too, as a patch',
     ],
     [`explain ${worst.rule}`, 'read why this happens'],
-    isBrief && ['--app NAME', 'see one Application in full; --verbose shows all'],
+    isBrief &&
+      (report.applications.length > 1
+        ? ['--app NAME', 'see one Application; --verbose shows all in full']
+        : [`${again}--verbose`, 'see every entry in full']),
     mayAccept && ['--baseline .driftlint-baseline.json --update-baseline', 'accept these for now'],
   ].filter((command) => command !== false)
   const width = Math.max(...commands.slice(0, mayAccept ? -1 : undefined).map(([flags = '']) => flags.length))

@@ -6,7 +6,16 @@ import type { Diagnostic, Report } from '../model/report.js'
 import { groupBy } from '../system/collections.js'
 import { countOf, listOf } from '../system/prose.js'
 import { splitLines } from '../system/text.js'
-import { type Cause, causesOf, fileAndLine, fixInWords, labelledFixes, unfolded, upstreamPlace } from './causes.js'
+import {
+  type Cause,
+  assumptionsInWords,
+  causesOf,
+  fileAndLine,
+  fixInWords,
+  labelledFixes,
+  unfolded,
+  upstreamPlace,
+} from './causes.js'
 import { gapGroups, isComplete, setAsideInWords } from './coverage.js'
 import type { FormatOptions } from './formats.js'
 import { type Frame, cutShort, drawFrame, inline } from './frame.js'
@@ -24,7 +33,12 @@ export function formatText(report: Report, { colour, seconds, verbose = false, q
   const causes = causesOf(report, report.findings, verbose)
   const inFull = unfolded(causes, verbose)
   const colours = picocolors.createColors(colour)
-  const style = { colours, brief: !verbose && inFull.length > MANY_CAUSES, most: verbose ? Infinity : MOST_LINES }
+  const style = {
+    colours,
+    brief: !verbose && inFull.length > MANY_CAUSES,
+    most: verbose ? Infinity : MOST_LINES,
+    isLive: report.live === true,
+  }
   const summary = colours.bold(tally(report, causes))
   const closing =
     (causes[0] ? severityColour(colours, causes[0].severity)(summary) : summary) +
@@ -144,6 +158,8 @@ interface TextStyle {
   brief: boolean
   /** The most lines of a list or a diff. */
   most: number
+  /** The diffs were observed, not predicted. */
+  isLive: boolean
 }
 
 function severityColour(colours: Colors, severity: Severity): (text: string) => string {
@@ -190,7 +206,7 @@ function isShown({ file, line }: Location, { location, excerpt }: Cause): boolea
 }
 
 /** Each remark is a line, with any further lines to indent below it. */
-function remarksOn(cause: Cause, { colours, brief, most }: TextStyle): string[][] {
+function remarksOn(cause: Cause, { colours, brief, most, isLive }: TextStyle): string[][] {
   const related = cause.related
     .filter(({ location }) => !isShown(location, cause))
     .map(({ message, location }) => inline(`${fileAndLine(location)}: ${message}`))
@@ -201,8 +217,8 @@ function remarksOn(cause: Cause, { colours, brief, most }: TextStyle): string[][
     ...(cause.trigger ? [[`brought about by the change at ${inline(fileAndLine(cause.trigger))}`]] : []),
     ...cause.details.map(linesOf),
     ...cutShort(related, most).map((line) => [line]),
-    ...cause.assumptions.map((assumption) => linesOf(`assumes: ${assumption}`)),
-    ...(diff.length > 0 ? [['predicted diff (< live, > Git):', ...diff]] : []),
+    ...assumptionsInWords(cause).map(linesOf),
+    ...(diff.length > 0 ? [[`${isLive ? '' : 'predicted '}diff (< live, > Git):`, ...diff]] : []),
     ...labelledFixes(cause).map(({ label, fix }) => [
       `${colours.green(`${label}:`)} ${inline(fixInWords(fix))}`,
       ...(fix.snippet && label !== 'elsewhere' && (label !== 'or' || !brief) ? linesOf(fix.snippet) : []),

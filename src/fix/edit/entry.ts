@@ -1,5 +1,6 @@
 import { type Node, type YAMLMap, type YAMLSeq, Scalar, isCollection, isNode, isPair, isScalar, isSeq } from 'yaml'
 import type { Anchor } from '../../model/document.js'
+import { lastAtMost } from '../../system/sorted.js'
 import { splitDocuments } from '../../yaml/parse.js'
 import { parseSyntaxTree } from '../../yaml/syntax-tree.js'
 import { Uneditable } from './splice.js'
@@ -30,13 +31,7 @@ export function entriesOf(text: string): Entry[] {
 
 /** The index of the last that starts at or before the offset; -1 if none does. */
 export function indexAt(sorted: readonly { start: number }[], offset: number): number {
-  let [low, high] = [-1, sorted.length - 1]
-  while (low < high) {
-    const middle = (low + high + 1) >> 1
-    if ((sorted[middle]?.start ?? 0) <= offset) low = middle
-    else high = middle - 1
-  }
-  return low
+  return lastAtMost(sorted, offset, ({ start }) => start)
 }
 
 export function findEntry(roots: readonly Entry[], offset: number, kind: Entry['kind']): Entry {
