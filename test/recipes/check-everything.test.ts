@@ -55,7 +55,8 @@ test.each([
 
 test('clusters and Applications are taken from Argo CD', async () => {
   const server = 'https://eu.example.com'
-  const lists = { cluster: [{ name: 'eu', server }], app: [application('shop', { destination: { server } })] }
+  const { metadata, spec } = application('shop', { destination: { server } })
+  const lists = { cluster: [{ name: 'eu', server }], app: [{ metadata, spec, status: {} }] }
   const cases = Object.entries(lists).map(([noun, list]) => `${noun}) echo '${JSON.stringify(list)}';;`)
   const programs = { argocd: `case $1 in ${cases.join(' ')} esac` }
   const root = createRepository({ 'shop/all.yaml': scaledDeployment() })

@@ -244,6 +244,11 @@ test.each([
   expect(await outcome(await through(plugin('unknown'), files, {}, { config }))).toEqual([expected])
 })
 
+test('a folder that is not of the type that the plugins key gives is no error', async () => {
+  const config = { exclude: [], plugins: { cmp: 'helm' } }
+  expect(await outcome(await through(plugin('unknown'), overlay, {}, { config }))).toEqual(['gap plugin'])
+})
+
 test('drift behind a plugin is found, traced and fixed', async () => {
   const scaler = {
     apiVersion: 'autoscaling/v2',

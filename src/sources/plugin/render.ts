@@ -10,6 +10,7 @@ import { type RenderContext, type SourceRequest, substitute } from '../context.j
 import { servedApiVersions } from '../helm/capabilities.js'
 import { renderChart } from '../helm/render.js'
 import { noValues } from '../helm/values.js'
+import { KUSTOMIZATION_NAMES } from '../source-type.js'
 import { type PluginDefinition, pluginsFor } from './definitions.js'
 import { SOPS, VAULT_PLUGIN, envsubst, inSequence } from './fillers.js'
 import { renderOutput } from './output.js'
@@ -68,7 +69,10 @@ export async function renderClaimed(
         assumption: failure.assumption ?? assumption,
       },
   )
-  return { ...rendering, failures }
+  const doubts = unsure
+    ? [{ message: `the plugin ${unsure.name} is taken to claim no source, since its discover rule cannot be followed` }]
+    : []
+  return { ...rendering, failures, notices: [...rendering.notices, ...doubts] }
 }
 
 function socketOf({ name, version }: PluginDefinition): string {
@@ -170,6 +174,12 @@ function renderAs(type: string, context: RenderContext, request: SourceRequest, 
     const files = manifestsBelow(sandbox, '.').map((part) => (typeof part === 'string' ? part : { ...part, fillers }))
     return renderOutput(context, request, sandbox, files)
   }
+  const marks = type === 'helm' ? ['Chart.yaml'] : KUSTOMIZATION_NAMES
+  if (!marks.some((file) => sandbox.typeOf(file)))
+    throw new GapError(
+      'plugin',
+      `the plugins key treats ${name} as ${type}, but ${directory} holds no ${marks[0] ?? ''}`,
+    )
   const shared = { written: new Map<string, Output>(), fillers }
   if (type === 'kustomize') {
     const options = '--enable-helm --load-restrictor=LoadRestrictionsNone'
