@@ -155,11 +155,11 @@ async function checkRepository(run: Run, graph: Graph): Promise<{ sides: Sides; 
     // A fix is proven against every Application.
     if (!options.prove || checked.report.findings.length === 0) return { sides: narrowed, checked }
   }
-  const lintAll = (workspace: Workspace) =>
-    lint(workspace, { discover: () => new Renders(workspace, graph, { has: () => true }).discover(), assumeDiff })
+  const all = new Renders(head, graph, { has: () => true })
+  const lintAll = (renders: Renders) => lint(renders.workspace, { discover: () => renders.discover(), assumeDiff })
   const sides: Sides = {
-    head: await lintAll(head),
-    base: base && (await run.session.lint(base.workspace.snapshot, base.workspace.config, 'base')),
+    head: await lintAll(all),
+    base: base && (await lintAll(all.for(base.workspace, base.change))),
     relint: (snapshot) => run.session.lint(snapshot, head.config),
   }
   requireRendered(head, sides.head.targets)
