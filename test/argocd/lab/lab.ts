@@ -316,7 +316,14 @@ export class Lab {
   async #operate(name, { resources, ...sync }) {
     const chosen = resources?.map(({ group, kind, namespace, name }) => ({ group, kind, namespace, name }))
     const operation = { initiatedBy: { username: 'lab' }, sync: { ...sync, resources: chosen } }
-    const patch = { operation, status: { operationState: null } }
+    // Argo CD reads from the last operation whether this one is manual. With none on record, the sync window blocks it.
+    const last = {
+      operation: { initiatedBy: operation.initiatedBy },
+      phase: 'Succeeded',
+      startedAt: '2000-01-01T00:00:00Z',
+      finishedAt: null,
+    }
+    const patch = { operation, status: { operationState: { ...last, message: null, syncResult: null } } }
     await this.kubernetes.demand('PATCH', `${ARGO}/applications/${name}`, patch, MERGE_PATCH)
     const done = await this.#watch(name, 'the sync', (now) => !now.operation && now.status.operationState?.finishedAt)
     return done.status.operationState
