@@ -81,11 +81,8 @@ function upstreamOf({ target, trace: { upstream } }: Located): Finding['upstream
   }
 }
 
-const SETTINGS = '(?:roots|clusters|applications|generators|plugins|controllers|crds)'
-const NAMED_KEY = new RegExp(
-  `\\bassume\\.[\\w.-]*\\w|(?<=(?:under|set|;) )${SETTINGS}\\b|\\b${SETTINGS}(?= settles?\\b)`,
-  'g',
-)
+const NAMED_KEY =
+  /\b(?:assume|repository)\.[a-z][\w.-]*\w|(?<=under )(?:roots|clusters|generators)\b|\b\w+(?= in \.driftlint\.yaml)|(?<=; )\w+(?= settles it)/g
 
 /** Where no key can state the fact, its finding can still be set aside. */
 function keysThatSettle(assumption: string): string[] {

@@ -61,12 +61,25 @@ const FLOW_UNPROVEN = inFlow([...PASSED_ON, 'data', 'value'])
 
 /** The secrecy of each line. It reads by indentation, as the text may be a template, or may not parse. */
 export function secrecyOfLines(lines: readonly string[], base: Level): Secrecy[] {
+  const starts = lines.flatMap((line, index) => (index === 0 || line.startsWith('---') ? index : []))
+  return starts.flatMap((start, index) => secrecyInDocument(lines.slice(start, starts[index + 1]), base))
+}
+
+// A long file has many lines, and these are all that they can be.
+const levels = (isText: boolean): Record<Level, Secrecy> => ({
+  public: { level: 'public', isText },
+  unproven: { level: 'unproven', isText },
+  secret: { level: 'secret', isText },
+})
+const [OF_TEXT, OF_ENTRY] = [levels(true), levels(false)]
+
+function secrecyInDocument(lines: readonly string[], base: Level): Secrecy[] {
   return outlineOf(lines).map((line) => {
     const level = (line.below = levelOf(line, base))
     // These lines say what the next one is for.
     const { key = '', mapping } = line
     const isLabel = level === 'unproven' && !line.isText && labelsOf(mapping).includes(key)
-    return { level: isLabel ? 'public' : level, isText: line.isText }
+    return (line.isText ? OF_TEXT : OF_ENTRY)[isLabel ? 'public' : level]
   })
 }
 
@@ -76,11 +89,10 @@ function labelsOf({ values }: Mapping): string[] {
 }
 
 function outlineOf(texts: readonly string[]): Line[] {
-  let root: Mapping = { values: new Map() }
-  let open: Line[] = []
+  const root: Mapping = { values: new Map() }
+  const open: Line[] = []
   return texts.map((original) => {
-    if (original.startsWith('---')) [root, open] = [{ values: new Map() }, []]
-    const text = original.replace(ACTION, '\0')
+    const text = original.replace(/^---(?:\s+|$)/, '').replace(ACTION, '\0')
     const indent = text.search(/[^\s-]|-[^\s-]|$/)
     const content = text.slice(indent).trimEnd()
     const dash = text.slice(0, indent).indexOf('-')

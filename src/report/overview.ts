@@ -7,7 +7,6 @@ import { targetNamer, targetsOf } from './coverage.js'
 import { cutShort, inline } from './frame.js'
 import { countBySeverity } from './tally.js'
 
-const WIDEST_NAME = 60
 const MOST_RULES = 3
 
 /** Who has the most to do. A cause counts for each Application that it reaches. */
@@ -39,9 +38,12 @@ export function tableByApplication(report: Report, causes: readonly Cause[], col
     warnings: 'WARNINGS',
     rules: 'RULES',
   }
-  const width = [heading, ...rows.slice(0, most + 1)].reduce((widest, { name }) => Math.max(widest, name.length), 0)
+  const width = [heading, ...rows.slice(0, rows.length > most + 1 ? most : undefined)].reduce(
+    (widest, { name }) => Math.max(widest, name.length),
+    0,
+  )
   const line = ({ name, errors, warnings, rules }: typeof heading | (typeof rows)[number]) =>
-    `${name.padEnd(Math.min(width, WIDEST_NAME))}  ${String(errors).padStart(6)}  ${String(warnings).padStart(8)}  ${rules}`
+    `${name.padEnd(width)}  ${String(errors).padStart(6)}  ${String(warnings).padStart(8)}  ${rules}`
   return [colours.bold(line(heading)), ...cutShort(rows.map(line), most)]
 }
 

@@ -129,8 +129,8 @@ function gaps(report: Report, { colours, most }: TextStyle): string[] {
   return gapGroups(report).flatMap(({ status, code, count, reasons }) =>
     section(
       colours.yellow(`${count} ${status}${code ? ` (${code})` : ''}:`),
-      reasons.map(({ names, reason }) => `${listOf(names, most / 2)}: ${reason}`),
-      most / 2,
+      reasons.map(({ names, reason }) => `${listOf(names, most / 4)}: ${reason}`),
+      most / 4,
     ),
   )
 }
@@ -138,7 +138,12 @@ function gaps(report: Report, { colours, most }: TextStyle): string[] {
 function diagnostics(report: Report, { colours, most }: TextStyle): string[] {
   return [...groupBy(report.diagnostics, ({ level }) => level)].flatMap(([level, all]) => {
     const label = level === 'warning' ? colours.yellow(level) : colours.dim(level)
-    const lines = all.map((diagnostic) => `${label}: ${inline(diagnosticInWords(diagnostic))}`)
+    // The same remark about another object starts with another kind and name.
+    const alike = groupBy(all, (one) => (all.length > most ? one.message.replace(/^\S+ \S+ /, '') : one))
+    const lines = [...alike.values()].map(
+      ([first, ...others]) =>
+        `${label}: ${inline(diagnosticInWords(first))}${others.length > 0 ? ` (and ${others.length} like it)` : ''}`,
+    )
     return cutShort(lines, 2 * most)
   })
 }

@@ -1,3 +1,4 @@
+import { countCauses } from '../findings/finding.js'
 import { STRATEGIES } from '../model/application.js'
 import type { Finding } from '../model/report.js'
 import type { ValuesBlock } from '../model/source.js'
@@ -10,7 +11,7 @@ export function vettedInWords(
 ): { sentences: string[]; yaml: string[] } {
   const { values, secrets, examples, remaining } = block
   const counts = STRATEGIES.map((strategy) => {
-    const count = findings.filter(({ visibleUnder }) => visibleUnder?.includes(strategy)).length
+    const count = countCauses(findings.filter(({ visibleUnder }) => visibleUnder?.includes(strategy)))
     return `${count > 0 ? countOf(count, 'finding') : 'none'} under ${strategy}`
   })
   const drift = `Drift: ${counts.join(', ')}.`
@@ -19,7 +20,8 @@ export function vettedInWords(
       sentences: [drift, ...(remaining.length > 0 ? ['No value of the chart was found that ends it.'] : [])],
       yaml: [],
     }
-  const ends = remaining.length > 0 ? `end all but ${countOf(remaining.length, 'finding')} of it` : 'end it'
+  const left = countCauses(findings.filter(({ fingerprint }) => remaining.includes(fingerprint)))
+  const ends = remaining.length > 0 ? `end all but ${countOf(left, 'finding')} of it` : 'end it'
   const caveats = [
     ...secrets.map(
       ({ name, keys }) =>
