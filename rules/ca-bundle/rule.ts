@@ -14,6 +14,7 @@ import {
   unknownValue,
   valueAt,
 } from '../../src/api.js'
+import { holdsPlaceholder } from '../../src/model/placeholder.js'
 
 /** The kinds that hold a CA bundle, and where. */
 const BUNDLE_FIELDS: { group: string; kind: string; pattern: Path }[] = [
@@ -69,7 +70,8 @@ function predict(resource: Resource, cluster: Cluster, path: Path): Prediction |
       managers,
     }
   }
-  if (isCertificate) return undefined
+  // What a plugin fills in is most likely a certificate.
+  if (isCertificate || holdsPlaceholder(bundle)) return undefined
   if (bundle === '' && !goTypeOf(resource))
     return { stage: 'storage', message: `${declares}, which the API server drops or a controller fills` }
   // The system's trust roots can vouch for a URL, and an APIService may skip the check.

@@ -22,14 +22,24 @@ function rowOf({ id, upstream, doubt, writes = [] }: Pack): string {
   return `| [\`${id}\`](../rules/operators/${id}/pack.yaml) | ${schemas ?? ''}${doubt ? ' †' : ''} | ${links.join(', ')} |`
 }
 
+function shareRow({ repositories, resources, withSchema, ofArgoCd }: Record<string, number>, which: string): string {
+  const shares = [percent(withSchema, resources), percent(withSchema - ofArgoCd, resources - ofArgoCd)]
+  return [`${repositories} ${which}`, resources.toLocaleString('en'), ...shares].join(' | ')
+}
+
 export function operatorsPage(packs: Pack[]): string {
-  const { repositories, resources, withSchema, ofArgoCd } = JSON.parse(fs.readFileSync(SHARE_FILE, 'utf8'))
+  const { chosen, others } = JSON.parse(fs.readFileSync(SHARE_FILE, 'utf8'))
   const kubernetes = new Table(KUBERNETES).catalogue.releases.map(minorOf)
   return `# Operators and schemas
 
 driftlint has packs for ${packs.length} operators. A pack tells how its operator is installed, which schemas each release has, and what it writes to objects from Git. For others, see [Teach it a controller](teach-a-controller.md).
 
-The packs have a schema for ${percent(withSchema, resources)} of the ${resources.toLocaleString('en')} custom resources in ${repositories} public GitOps repositories, or ${percent(withSchema - ofArgoCd, resources - ofArgoCd)} without Argo CD's own kinds. \`scripts/packs/share.ts\` counts each document in their YAML files, templates included, but not files for tools such as Kustomize. The operators were chosen by that count, so expect less elsewhere.
+| Public GitOps repositories | Custom resources | With a schema in a pack | Without Argo CD's own kinds |
+|---|--:|--:|--:|
+| ${shareRow(chosen, 'by whose kinds the operators were chosen')} |
+| ${shareRow(others, 'others')} |
+
+\`scripts/packs/share.ts\` counts each document in their YAML files, templates included, but not files for tools such as Kustomize.
 
 ## Which schema counts
 

@@ -1,5 +1,5 @@
 // Measures how many custom resources of some checkouts have a schema: npx tsx scripts/packs/share.ts CHECKOUT...
-// It prints the commonest kinds that have none. With --write, the figures go into docs/operators.md.
+// It prints the commonest kinds that have none. --write chosen or --write others keeps the figures for the docs.
 import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
@@ -40,7 +40,7 @@ function hasSchema({ group, version, kind }): boolean {
 
 const { values, positionals: checkouts } = parseArgs({
   allowPositionals: true,
-  options: { write: { type: 'boolean' } },
+  options: { write: { type: 'string' } },
 })
 const resources = checkouts.flatMap(customResourcesIn)
 const unknown = resources.filter((resource) => !hasSchema(resource))
@@ -55,4 +55,7 @@ const share = {
   withSchema: resources.length - unknown.length,
 }
 console.log(share)
-if (values.write) fs.writeFileSync(SHARE_FILE, `${JSON.stringify(share, null, 2)}\n`)
+if (values.write) {
+  const shares = { ...JSON.parse(fs.readFileSync(SHARE_FILE, 'utf8')), [values.write]: share }
+  fs.writeFileSync(SHARE_FILE, `${JSON.stringify(shares, null, 2)}\n`)
+}

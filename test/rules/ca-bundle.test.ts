@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { placeholder } from '../../src/model/placeholder.js'
 import { verdicts } from '../support/findings.js'
 import { lintFiles, lintObjects } from '../support/lint.js'
 import { SERVER_SIDE_APPLY, object } from '../support/objects.js'
@@ -21,6 +22,7 @@ const ON_API_SERVICE = ['error ca-bundle APIService/v1.example.com /spec/caBundl
 
 test.for([
   ['an empty bundle', webhooks({ service, caBundle: '' }, INJECT), onWebhook('error'), onWebhook('note')],
+  ['a value that a plugin fills in', webhooks({ service, caBundle: placeholder('CA') }), [], []],
   ['a null bundle', webhooks({ service, caBundle: null }, INJECT), onWebhook('error'), onWebhook('note')],
   [
     'a placeholder with no known injector',

@@ -11,7 +11,8 @@ const settings = (data) =>
       ...data,
     },
   })
-const schedule = (spec = {}) => object('velero.io/v1', 'Schedule', 'daily', { spec: { schedule: '@daily', ...spec } })
+const schedule = (spec = {}) =>
+  object('velero.io/v1', 'Schedule', 'daily', { spec: { schedule: '@daily', template: {}, ...spec } })
 const pool = (spec = {}) =>
   object('kafka.strimzi.io/v1', 'KafkaNodePool', 'brokers', {
     spec: { storage: { type: 'jbod', volumes: [{ id: 0, type: 'persistent-claim' }] }, ...spec },

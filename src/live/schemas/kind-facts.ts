@@ -133,9 +133,11 @@ export function operatorFacts(
   const named = [...installed, ...hinted]
   const [likeliest] = named
   const isServed = installed.length === 0 || installed.some(({ tabled }) => schemaIn(tabled))
-  if (!isServed && installed.some(({ servesRetired }) => servesRetired)) return undefined
+  if (!isServed && installed.some(({ servesRetired, beyond }) => servesRetired || beyond === 'older')) return undefined
 
-  const mayBeNewer = installed.length === 0 || installed.some(({ beyond }) => beyond === 'newer')
+  // With no evidence, Argo CD is taken to be a supported release. Any other operator may be a build of yesterday.
+  const mayBeNewer =
+    (installed.length === 0 && operator.id !== 'argo-cd') || installed.some(({ beyond }) => beyond === 'newer')
   const isSettled = installed.length > 0 && installed.every(({ beyond }) => !beyond)
   // What held for two years probably holds in a release past the table too. Anything else may have changed.
   const recent = isSettled || !isServed ? [] : table.recentWith(group, kind).toReversed()
