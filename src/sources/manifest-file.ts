@@ -61,16 +61,19 @@ export function readManifestFile(
   })
 }
 
-const tracedTexts = new WeakMap<Snapshot, Map<string, string>>()
+const tracedFiles = new WeakMap<Snapshot, Map<string, { text: string; tracers: Map<number, Document['trace']> }>>()
 
 /** Traces an object of a file to its own text, which is read again only when asked, and once for all its objects. */
 export function objectTracer(snapshot: Snapshot, file: string, object: FileObject): Document['trace'] {
   const { line, start, end, prefix } = object
   const trace = once(() => {
-    const texts = memoized(tracedTexts, snapshot, () => new Map<string, string>())
-    const text = memoized(texts, file, () => snapshot.text(file))
-    const column = start - (start === 0 ? 0 : text.lastIndexOf('\n', start - 1) + 1)
-    return tracerFor(file, { line, text: ' '.repeat(column) + text.slice(start, end) })
+    const files = memoized(tracedFiles, snapshot, () => new Map<string, never>())
+    const { text, tracers } = memoized(files, file, () => ({ text: snapshot.text(file), tracers: new Map() }))
+    // The items of a list share their document.
+    return memoized(tracers, start, () => {
+      const column = start - (start === 0 ? 0 : text.lastIndexOf('\n', start - 1) + 1)
+      return tracerFor(file, { line, text: ' '.repeat(column) + text.slice(start, end) })
+    })
   })
   return (path) => trace()([...prefix, ...path])
 }

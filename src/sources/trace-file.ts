@@ -1,28 +1,43 @@
 import { type Document, type Location, type Place, type Trace, tracePlace } from '../model/document.js'
 import { type JsonObject, type Path, isObject } from '../model/json.js'
 import { type Manifest, seal, toManifest, unwrapList } from '../model/manifest.js'
-import { once } from '../system/collections.js'
+import { memoized, once } from '../system/collections.js'
 import { LIMITS } from '../system/limits.js'
+import { lastAtMost } from '../system/sorted.js'
 import { splitLines } from '../system/text.js'
 import { type DocumentText, type ParsedDocument, parseDocuments } from '../yaml/parse.js'
+import type { Position } from '../yaml/position.js'
 import type { Checkout } from './context.js'
+
+/** Many spans are asked of one text in a row. */
+let indexed = { text: '', lineStarts: [0] }
 
 /** The span between two offsets of a text that starts on `firstLine`, cut at the end of its own first line. */
 export function locationAt(file: string, text: string, start: number, end: number, firstLine = 1): Location {
-  const before = text.slice(0, start)
-  const line = firstLine + before.split('\n').length - 1
-  const column = start - before.lastIndexOf('\n')
-  const [spanned = ''] = text.slice(start, end).split('\n', 1)
+  if (indexed.text !== text)
+    indexed = { text, lineStarts: [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)] }
+  const index = lastAtMost(indexed.lineStarts, start, (offset) => offset)
+  const [line, column] = [firstLine + index, start - (indexed.lineStarts[index] ?? 0) + 1]
+  const spanned = text.slice(start, Math.min(end, indexed.lineStarts[index + 1] ?? end))
   return { file, line, column, endLine: line, endColumn: column + Math.max(spanned.trimEnd().length, 1) }
 }
 
+// A syntax tree takes some hundred times the memory of its text, so only the latest few of short texts are kept.
+const SHORT_TEXT = 4096
+const MOST_SHORT_TREES = 64
+const shortTrees = new Map<string, (path: Path) => Position>()
+const positions = once(() => import('../yaml/position.js'))
+
 /** Traces the fields of one YAML or JSON document to its own text. */
 export function tracerFor(file: string, { text, line }: DocumentText): Document['trace'] {
-  // A syntax tree takes some hundred times the memory of its text.
   if (text.length > LIMITS.tracedBytes) return () => Promise.resolve({ location: locationAt(file, text, 0, 1, line) })
-  const finder = once(async () => (await import('../yaml/position.js')).positionFinder(text))
+  let finder: ((path: Path) => Position) | undefined
   return async (path: Path): Promise<Trace> => {
-    const { start, end, missing, node } = (await finder())(path)
+    const { positionFinder } = await positions()
+    if (shortTrees.size > MOST_SHORT_TREES) shortTrees.clear()
+    const parse = () => positionFinder(text)
+    const find = text.length > SHORT_TEXT ? (finder ??= parse()) : memoized(shortTrees, text, parse)
+    const { start, end, missing, node } = find(path)
     return { location: locationAt(file, text, start, end, line), anchor: { syntax: 'yaml', missing, node } }
   }
 }

@@ -1,15 +1,15 @@
-import { type Path, isObject, stringAt } from '../../../model/json.js'
+import { type Json, type Path, isObject, stringAt } from '../../../model/json.js'
 import { type SealedObject, seal } from '../../../model/manifest.js'
-import { groupBy, memoized, unique } from '../../../system/collections.js'
+import { groupBy, memoized, once, unique } from '../../../system/collections.js'
 import type { Gap } from '../../../system/gap.js'
 import type { Runtime } from '../../../system/runtime.js'
+import { maskError } from '../../mask-error.js'
 import { stableName } from './compare.js'
 import { type StoredCall, explainCalls } from './explain.js'
 import { includeGraph, reachableFrom } from './includes.js'
-import { maskError } from './mask-error.js'
 import { referencesIn } from './references.js'
 import { type Emitted, inSession } from './session.js'
-import { type TreeJob, jobKey, settingOf, templateNamed, topPath } from './tree.js'
+import { type TreeJob, jobKey, settingOf, templateNamed, textOf, topPath } from './tree.js'
 import { type Variation, findVariation } from './vary.js'
 
 /** All that the renders of a tree showed, fit for the cache. */
@@ -56,7 +56,7 @@ function outcomeOf(job: TreeJob, variation: Variation): Outcome {
     untraced: untraced.map(({ object, paths }) => ({ object: indexOf(object), paths })),
     isPinned,
     gaps,
-    ...(error !== undefined && { error: maskError(job, error) }),
+    ...(error !== undefined && { error: maskHelmError(job, error) }),
   }
 }
 
@@ -93,4 +93,33 @@ export async function renderOnce(runtime: Runtime, job: TreeJob): Promise<Render
     outcomeOf(job, await inSession(runtime, job, (render) => findVariation(job, render))),
   )
   return { runtime, job, key, outcome }
+}
+
+const SENSITIVE = /pass|secret|token|key|credential|auth|cert|private|dsn|url|uri/i
+
+/**
+ * A render that fails does not show which values were meant for a Secret. So every value is masked, unless the
+ * templates, schemas or file names spell it too.
+ */
+function maskHelmError({ files, charts }: TreeJob, stderr: string): string {
+  // Warnings come first.
+  const error = stderr.slice(Math.max(stderr.search(/^Error: /m), 0))
+  const values = charts.flatMap(({ layers }) => layers.flatMap(({ document }) => textsIn(document.data, false)))
+  const fileTexts = [...files.values()].filter(({ role }) => role === 'text').map(textOf)
+  const publicTexts = once(() => [
+    ...charts.flatMap(({ scopes }) => scopes.map(({ name }) => name)),
+    ...[...files].map(([path, file]) =>
+      file.role === 'template' || /(?:schema\.json|Chart\.yaml)$/.test(path) ? `${path}\n${textOf(file)}` : path,
+    ),
+  ])
+  const secrets = [...values, ...fileTexts.flatMap((text) => textsIn(text.trim(), false))]
+  return maskError(error, secrets, (text) => publicTexts().some((known) => known.includes(text)))
+}
+
+/** A single short word is left out unless its key marks it, since Helm's own sentences are made of such words. */
+function textsIn(value: Json, isSensitive: boolean): string[] {
+  if (typeof value === 'string') return isSensitive || !/^[a-z]{1,9}$/i.test(value) ? [value] : []
+  if (typeof value === 'number') return isSensitive ? [String(value)] : []
+  if (typeof value !== 'object' || value === null) return []
+  return Object.entries(value).flatMap(([key, child]) => textsIn(child, isSensitive || SENSITIVE.test(key)))
 }
