@@ -1,5 +1,5 @@
+import { createHash } from 'node:crypto'
 import path from 'node:path'
-import fc from 'fast-check'
 import { expect } from 'vitest'
 import { temporaryFolder } from '../support/repository.js'
 import { STRATEGIES, caseFolders, measuredCases, readCase } from '../support/truth.js'
@@ -22,8 +22,15 @@ test.for(STRATEGIES)(`the objects of seed ${SEED} are foreseen under %s`, async 
   expect(verdicts).toBe(OBJECTS)
 })
 
-const length = { minLength: STORED_CASES, maxLength: STORED_CASES }
-const [sample] = fc.sample(fc.subarray(caseFolders(), length), { seed: SEED, numRuns: 1 })
+// Ranked by name, so that a new case changes at most one of the sample.
+const rankOf = (folder) =>
+  createHash('sha256')
+    .update(`${SEED}/${path.basename(folder)}`)
+    .digest()
+    .readUInt32BE()
+const sample = caseFolders()
+  .sort((left, right) => rankOf(left) - rankOf(right))
+  .slice(0, STORED_CASES)
 
 test.for(sample.map((folder) => [path.basename(folder), folder]))(
   'Argo CD gives the stored verdicts of %s',
