@@ -180,9 +180,9 @@ function withoutObjectsOf(descendants: readonly Target[], root: Target): Target 
   const overlapping = descendants
     .flatMap(({ sources }) => sources)
     .filter((source) => source.inputs.some((file) => inputs.has(file)))
-  if (overlapping.length === 0) return root
   const keyOf = ({ group, kind, name }: Manifest) => `${group}/${kind} ${name}`
   const objects = new Set(overlapping.flatMap(({ manifests }) => manifests.map(keyOf)))
+  if (!manifestsOf(root).some((manifest) => objects.has(keyOf(manifest)))) return root
   const faults = new Set(overlapping.flatMap(({ failures }) => failures.map(({ message }) => message)))
   const reasons = new Set(overlapping.flatMap(({ gaps }) => gaps.map(({ reason }) => reason)))
   const sources = root.sources.map((source) => ({
