@@ -137,6 +137,7 @@ function describe(fight: Fight, outcome: string): Statement {
     cause: placeIn(resource, 'metadata', 'name'),
     related: [{ message: `${rival.target.name} deploys it from here`, place: placeIn(rival, 'metadata', 'name') }],
     evidence: [rival],
+    commonCause: [resource.target.id, rival.target.id].sort().join(' '),
     remedies: [singleOwner(fight)],
   }
 }

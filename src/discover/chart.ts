@@ -3,7 +3,6 @@ import path from 'node:path'
 import { unpackChart } from '../fetch/archive.js'
 import { downloadChart } from '../fetch/chart.js'
 import { withoutCredentials } from '../fetch/hosts.js'
-import { Fact } from '../model/fact.js'
 import type { Discovery, Target } from '../model/target.js'
 import { existingPath } from '../repository/open.js'
 import { Snapshot } from '../repository/snapshot.js'
@@ -71,9 +70,8 @@ export async function discoverChart(workspace: Workspace): Promise<Discovery> {
     { type: 'helm', directory, file: `${directory}/Chart.yaml`, name, isPart: false, references: [] },
     { ...workspace, chartOverrides: { ...chartOverrides, valueFiles } },
   )
-  const controlPlane = new ControlPlane(DEFAULT_SCOPE, evidenceInObjects([]), workspace)
-  const { instance } = controlPlane
-  const kubernetes = controlPlane.kubernetesOf('in-cluster')
+  const own = new ControlPlane(DEFAULT_SCOPE, evidenceInObjects([]), workspace).targetByItself(directory)
+  const { instance, kubernetes } = own
   const context = {
     ...{ runtime, snapshot, root: workspace.repository.root, settings: instance.settings },
     kubernetesVersion: kubernetes.allowed[0],
@@ -83,13 +81,7 @@ export async function discoverChart(workspace: Workspace): Promise<Discovery> {
     openRepository: () => Promise.resolve({ snapshot }),
   }
   const target: Target = {
-    id: directory,
-    name: directory,
-    instance,
-    destination: 'in-cluster',
-    kubernetes,
-    deployed: new Fact([true], { kind: 'configuration' }),
-    peerGroup: directory,
+    ...own,
     origin: { kind: 'standalone', from: directory, inputs: [] },
     place,
     sources: await renderSources(context, [place]),

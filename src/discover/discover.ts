@@ -1,5 +1,4 @@
 import { placeIn, startOfFile } from '../model/document.js'
-import { Fact } from '../model/fact.js'
 import { type RenderedSource, emptyRendering } from '../model/source.js'
 import { type Discovery, type Target, isSetAside } from '../model/target.js'
 import type { Workspace } from '../repository/workspace.js'
@@ -12,7 +11,6 @@ import { Identity, claimsIn } from './checkouts/identity.js'
 import { Checkouts } from './checkouts/open.js'
 import { type Arrangement, arrange } from './instances/arrange.js'
 import { ControlPlane } from './instances/control-plane.js'
-import { IN_CLUSTER } from './instances/clusters.js'
 import { evidenceInObjects } from './instances/evidence.js'
 import { DEFAULT_SCOPE } from './instances/scopes.js'
 import { setAsideFolder } from './search/environments.js'
@@ -91,23 +89,11 @@ function unreadDefinition({ file, message, place }: Unreadable, main: ControlPla
   const isTemplate = !isWanted && isTemplateFile(file, false, workspace)
   const aside = isTemplate ? SCAFFOLD : !isWanted && setAsideFolder(file) !== undefined ? LEFTOVER : undefined
   return {
-    ...targetByItself(file, main),
+    ...main.targetByItself(file),
     origin: { kind: aside ? 'standalone' : 'file', from: file, inputs: [file] },
     place: place ?? placeOfFault(file, { line: 1, column: 1 }),
     sources: [],
     gaps: [aside ?? { code: 'render-failed', reason: message }],
-  }
-}
-
-function targetByItself(id: string, controlPlane: ControlPlane) {
-  return {
-    id,
-    name: id,
-    instance: controlPlane.instance,
-    destination: IN_CLUSTER.name,
-    kubernetes: controlPlane.kubernetesOf(IN_CLUSTER.name),
-    deployed: new Fact([true], { kind: 'repository' }),
-    peerGroup: id,
   }
 }
 
@@ -196,7 +182,7 @@ export function discoverStream(workspace: Workspace, text: string): Promise<Disc
   const controlPlane = new ControlPlane(DEFAULT_SCOPE, evidenceInObjects(source.manifests), workspace)
   const { instance } = controlPlane
   const target: Target = {
-    ...targetByItself(STDIN, controlPlane),
+    ...controlPlane.targetByItself(STDIN),
     name: 'stdin',
     origin: { kind: 'stdin', from: STDIN, inputs: [] },
     place,

@@ -33,7 +33,7 @@ export function roleOf(manifest: Manifest, target: Target): Resource['role'] {
     : 'excluded'
 }
 
-function isExcluded({ group, kind }: Manifest, { exclusions, inclusions }: ArgoSettings, server: string): boolean {
+function isExcluded({ group, kind }: Manifest, { excluded, inclusions }: ArgoSettings, server: string): boolean {
   const anyOf = (patterns: string[], text: string) =>
     patterns.length === 0 || patterns.some((glob) => matchesGlob(glob, text))
   const onThisCluster = (filter: ResourceFilter) => anyOf(filter.clusters, server)
@@ -41,7 +41,7 @@ function isExcluded({ group, kind }: Manifest, { exclusions, inclusions }: ArgoS
     (filter.kinds.length === 0 || filter.kinds.includes('*') || filter.kinds.includes(kind)) &&
     anyOf(filter.apiGroups, group) &&
     onThisCluster(filter)
-  if (exclusions.some(covers)) return true
+  if (excluded.allowed[0].some(covers)) return true
   return inclusions.some(onThisCluster) && !inclusions.some(covers)
 }
 

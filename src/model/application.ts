@@ -48,6 +48,9 @@ export interface ResourceFilter {
   clusters: string[]
 }
 
+/** The kinds whose `status` is not compared. */
+export type IgnoredStatus = 'all' | 'crd' | 'none'
+
 /** The settings of one Argo CD instance, with its release's defaults filled in. */
 export interface ArgoSettings {
   /** Full versions such as `3.5.0`. */
@@ -68,10 +71,8 @@ export interface ArgoSettings {
   knownTypeFields: { group: string; kind: string; field: string; type: string }[]
   ignoreAggregatedRoles: boolean
   tracking: Fact<ArgoSettings['trackingMethod']>
-  ignoredStatus: Fact<ArgoSettings['ignoreStatus']>
+  ignoredStatus: Fact<IgnoredStatus>
   excluded: Fact<ResourceFilter[]>
-  ignoreStatus: 'all' | 'crd' | 'none'
-  exclusions: ResourceFilter[]
   inclusions: ResourceFilter[]
   trackingMethod: 'label' | 'annotation' | 'annotation+label'
   instanceLabelKey: string

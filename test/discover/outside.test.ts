@@ -69,6 +69,7 @@ describe('Applications that live elsewhere', () => {
 
   it.each([
     ['a list', [application(), scaling, other].map(listed)],
+    ['a list with kinds', [application(), scaling, other]],
     ['manifests', { apiVersion: 'v1', kind: 'List', items: [application(), scaling, other] }],
   ])('are read from %s, less those that deploy another repository', async (_, content) => {
     const report = await lintFiles(files, { applicationFiles: [outside('apps.json', content)] })

@@ -23,7 +23,7 @@ const lineOf = async (place, ...path) => {
   const { location } = await tracePlace({ ...place, path: [...place.path, ...path] })
   return `${location.file}:${location.line}`
 }
-const excludesEndpoints = ({ exclusions }) => exclusions.some(({ kinds }) => kinds.includes('Endpoints'))
+const excludesEndpoints = ({ excluded }) => excluded.value.some(({ kinds }) => kinds.includes('Endpoints'))
 const rulesOf = ({ ignoreRules }) =>
   ignoreRules.map(
     ({ group, kind, jsonPointers, managersUnread }) =>
@@ -37,13 +37,13 @@ describe('defaults', () => {
       version: '3.5.0',
       versionIsAssumed: true,
       trackingMethod: 'annotation',
-      ignoreStatus: 'all',
+      ignoredStatus: { allowed: ['all'] },
     })
     expect(old).toMatchObject({
       version: '2.14.0',
       versionIsAssumed: false,
       trackingMethod: 'label',
-      ignoreStatus: 'crd',
+      ignoredStatus: { allowed: ['crd'] },
     })
     expect([assumed, old].map(excludesEndpoints)).toEqual([true, false])
   })
@@ -60,8 +60,8 @@ describe('defaults', () => {
   })
 
   test('own exclusions replace the shipped ones, but not the built-in ones', () => {
-    const { exclusions } = fromObjects(configMap({ 'resource.exclusions': '- kinds: [Backup]' }))
-    expect(exclusions.flatMap(({ kinds }) => kinds)).toEqual(['Event', 'Lease', 'Backup'])
+    const { excluded } = fromObjects(configMap({ 'resource.exclusions': '- kinds: [Backup]' }))
+    expect(excluded.value.flatMap(({ kinds }) => kinds)).toEqual(['Event', 'Lease', 'Backup'])
   })
 
   test('a known type for Rollouts replaces the built-in one, unless its type is unknown', () => {
@@ -78,7 +78,7 @@ describe('defaults', () => {
     const data = { 'resource.compareoptions': 'ignoreAggregatedRoles: yes\nignoreResourceStatusField: off' }
     expect(fromObjects(configMap(data))).toMatchObject({
       ignoreAggregatedRoles: true,
-      ignoreStatus: 'none',
+      ignoredStatus: { allowed: ['none'] },
       faults: [],
     })
   })

@@ -9,8 +9,6 @@ import { UsageError } from '../../system/errors.js'
 import { decodeText } from '../../system/text.js'
 import { parseDocuments } from '../../yaml/parse.js'
 
-export type { RegisteredCluster }
-
 export const IN_CLUSTER = { name: 'in-cluster', server: 'https://kubernetes.default.svc' }
 export const CLUSTER_LABEL = { 'argocd.argoproj.io/secret-type': 'cluster' }
 

@@ -1,6 +1,6 @@
 import { impliedApiVersions } from '../../live/schemas/api-versions.js'
 import type { Application } from '../../model/application.js'
-import type { Fact } from '../../model/fact.js'
+import { Fact } from '../../model/fact.js'
 import { matchesGlob } from '../../model/glob.js'
 import type { Manifest } from '../../model/manifest.js'
 import type { Instance, RegisteredCluster, Target } from '../../model/target.js'
@@ -94,6 +94,19 @@ export class ControlPlane {
         this.instance.settings.release,
       ),
     )
+  }
+
+  /** What a target that belongs to no tree has of this instance. */
+  targetByItself(id: string) {
+    return {
+      id,
+      name: id,
+      instance: this.instance,
+      destination: IN_CLUSTER.name,
+      kubernetes: this.kubernetesOf(IN_CLUSTER.name),
+      deployed: new Fact([true], { kind: 'configuration' }),
+      peerGroup: id,
+    }
   }
 
   kubernetesVersionFor(deployable: Deployable): string {

@@ -14,7 +14,7 @@ import { GapError } from '../../system/gap.js'
 import { isDefinition } from '../application.js'
 import { isAboutInstance } from '../instances/evidence.js'
 import { Layout } from './layout.js'
-import { definitionsListedIn } from './outside.js'
+import { definitionsListedIn, isOutside } from './outside.js'
 
 export interface FoundObject {
   file: string
@@ -109,7 +109,8 @@ async function scanAnew(workspace: Workspace): Promise<Scan> {
     scan.plainFiles.push(file)
     if (hints.hasGenerator && !layout.isReferenced(file)) scan.unreadable.push(misnamedKustomization(file))
     if (hints.hasValues) scan.valuesFiles.push(file)
-    if (hasDefinition || hasInstanceObject) await addObjects(workspace, file, hasDefinition, scan)
+    if (hasDefinition || hasInstanceObject)
+      await addObjects(workspace, file, hasDefinition && !isOutside(file, workspace), scan)
   }
   for (const path of config.applications) addListed(path, workspace, scan)
   return {
@@ -140,7 +141,7 @@ function addListed(path: string, workspace: Workspace, into: Pick<Scan, 'definit
       if (isNamed && manifests.length === 0) unreadable('it holds none; write it with argocd app list -o json')
     } catch (error) {
       if (!(error instanceof GapError)) throw error
-      if (isNamed) unreadable(error.message)
+      if (isNamed || hintsIn(workspace, file, [])?.hasDefinition) unreadable(error.message)
     }
   }
 }

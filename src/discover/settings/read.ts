@@ -1,4 +1,4 @@
-import type { ArgoSettings } from '../../model/application.js'
+import type { ArgoSettings, IgnoredStatus } from '../../model/application.js'
 import { Fact } from '../../model/fact.js'
 import { stringAt, valueAt } from '../../model/json.js'
 import type { Manifest } from '../../model/manifest.js'
@@ -108,8 +108,6 @@ function readConfig(layers: Layer[], release: Fact<string>, isExported: boolean)
     ignoredStatus,
     excluded,
     trackingMethod: tracking.allowed[0],
-    ignoreStatus: ignoredStatus.allowed[0],
-    exclusions: excluded.allowed[0],
     inclusions: readFilters(config, 'resource.inclusions', faults),
     instanceLabelKey: text('application.instanceLabelKey') || 'app.kubernetes.io/instance',
     faults,
@@ -122,7 +120,7 @@ function byMajor<Value>(release: Fact<string>, valueIn: (isVersion3: boolean) =>
   return new Fact([valueIn(likeliest), ...others.map(valueIn)], release.source, release.assumption)
 }
 
-function statusToIgnore(written: string, isVersion3: boolean): ArgoSettings['ignoreStatus'] {
+function statusToIgnore(written: string, isVersion3: boolean): IgnoredStatus {
   if (written === 'all' || written === 'crd') return written
   if (['none', 'off', 'false'].includes(written)) return 'none'
   return isVersion3 ? 'all' : 'crd'
