@@ -59,6 +59,7 @@ export {
 export { type Place, type Trace, below, placeIn, subDocument, tracePlace, valueOf } from './model/document.js'
 export { isGlob, matchesGlob } from './model/glob.js'
 export { matchesSelector } from './model/label-selector.js'
+export { holdsPlaceholder } from './model/placeholder.js'
 export { type Manifest, annotationOf, annotationOptions, isSecret, nameOf, splitApiVersion } from './model/manifest.js'
 export { canonicalDuration, canonicalQuantity, parseQuantity } from './model/quantity.js'
 export { type Resource, identityOf } from './model/resource.js'

@@ -200,7 +200,8 @@ function finished(checked: Checked, { options, warnings, baseName = '' }: Run): 
   const added = warnings.map((message) => ({ level: 'warning' as const, message }))
   const finish = (report: Report): Report => {
     const comparison = report.comparison && { ...report.comparison, base: baseName }
-    return filterReport({ ...report, diagnostics: [...added, ...report.diagnostics], comparison }, options)
+    const diagnostics = [...added, ...report.diagnostics]
+    return filterReport({ ...report, diagnostics, comparison, ...(options.examine && { live: true }) }, options)
   }
   return { ...checked, report: finish(checked.report), whole: finish(checked.whole) }
 }

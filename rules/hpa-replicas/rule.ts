@@ -1,5 +1,6 @@
 import {
   type Cluster,
+  type Json,
   type Manifest,
   type Path,
   type Remedy,
@@ -8,6 +9,7 @@ import {
   type Write,
   fieldName,
   groupBy,
+  holdsPlaceholder,
   identityOf,
   isObject,
   listAt,
@@ -24,7 +26,8 @@ import { SCALER_KINDS, SCALE_PATHS, type Scaling } from './scalers.js'
 interface Conflict {
   workload: Resource
   path: Path
-  declared: number | null
+  /** Text is a placeholder that a plugin fills in. */
+  declared: number | string | null
   scaler: Resource
   scaling: Scaling
 }
@@ -36,13 +39,16 @@ export const hpaReplicas: Rule = {
   predict(workload, cluster) {
     const path = mayScale(workload) ? scalePath(workload, cluster.schemas.factsOf(workload)?.definition) : undefined
     const declared = path && valueAt(workload.data, ...path)
-    if (!path || (typeof declared !== 'number' && declared !== null)) return []
+    if (!path || !isCount(declared)) return []
     const [first, ...others] = (scalersIn(cluster).get(identityOf(workload)) ?? [])
       .filter(({ scaling }) => !holdsStill(scaling, declared ?? 1))
       .map((found) => ({ ...found, workload, path, declared }))
     return first ? [describe(nearestTo(workload, [first, ...others], ({ scaler }) => scaler))] : []
   },
 }
+
+const isCount = (value: Json | undefined): value is Conflict['declared'] =>
+  value === null || typeof value === 'number' || (typeof value === 'string' && holdsPlaceholder(value))
 
 const mayScale = ({ name, data }: Resource) => name !== '' && isObject(data.spec)
 
@@ -65,7 +71,7 @@ function scalePath({ group, kind, version }: Resource, definition: Manifest | un
   return dotted?.split('.').slice(1)
 }
 
-function holdsStill({ min, max, offAtZero }: Scaling, count: number): boolean {
+function holdsStill({ min, max, offAtZero }: Scaling, count: number | string): boolean {
   return (count === 0 && offAtZero === true) || (min === count && max === count)
 }
 
@@ -73,14 +79,15 @@ function describe(conflict: Conflict): Write {
   const { workload, path, declared, scaler, scaling } = conflict
   const { min, max } = scaling
   const count = declared ?? 1
-  const forced = count < min ? min : max !== undefined && count > max ? max : undefined
+  const allowed = typeof count === 'number' ? Math.min(Math.max(count, min), max ?? Infinity) : count
+  const forced = allowed === count ? undefined : allowed
   const range = max === undefined ? '' : min === max ? ` to ${min}` : ` between ${min} and ${max}`
   const field = fieldName(path)
   const selfHeals = workload.target.application?.automated?.selfHeal
   return {
     stage: 'controller',
     fields: [{ path, live: forced ?? unknownValue('set by the autoscaler') }],
-    managers: scaling.managers(count),
+    managers: scaling.managers(typeof count === 'number' ? count : 1),
     message: `${nameOf(workload)} declares ${field}: ${String(declared)}, but ${nameOf(scaler)} scales it${range}`,
     details: [
       (forced === undefined ? 'it goes OutOfSync as soon as the load changes' : 'it goes OutOfSync at once') +
@@ -98,7 +105,7 @@ function describe(conflict: Conflict): Write {
 function removal({ workload, path, declared }: Conflict): Remedy {
   const drop = `the next sync drops ${nameOf(workload)} to its default of one replica until the autoscaler reacts`
   const isServerSide = workload.applyMode === 'server-side'
-  const isHarmless = declared === null || (isServerSide && declared <= 1)
+  const isHarmless = declared === null || (isServerSide && Number(declared) <= 1)
   return {
     kind: 'source',
     description: `remove ${fieldName(path)} from ${nameOf(workload)}`,

@@ -50,11 +50,12 @@ export class Trial {
     const { likeliest, resource } = this
     const { allowed, assumption = '' } = resource.target.instance.settings.release
     const goTypes = allowed.map((release) => argoTypesOf(release, resource, likeliest.kind).goType)
+    const touchesMetadata = this.writes.some(({ fields }) => fields.some(({ path }) => path[0] === 'metadata'))
     const releases = uniqueBy([...allowed.entries()], ([index, release]) => {
       const { seesForeignMark, keepsUnignoredLists, dropsEmptiedLists, ...ofDryRun } = behaviourOf(release)
       return JSON.stringify([
         goTypes.indexOf(goTypes[index]),
-        seesForeignMark,
+        seesForeignMark && touchesMetadata,
         dropsEmptiedLists,
         keepsUnignoredLists && this.resource.target.application?.syncOptions.includes(RESPECT_IGNORE),
         strategy === 'server-side-diff' && ofDryRun,

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { placeholder } from '../../src/model/placeholder.js'
 import { verdicts } from '../support/findings.js'
 import { lintFiles, lintObjects, outline } from '../support/lint.js'
 import { SERVER_SIDE_APPLY, object, workload } from '../support/objects.js'
@@ -102,6 +103,11 @@ test.for([
 test('removing a count of one under server-side apply has no consequence', async () => {
   const { findings } = await lintObjects([web(1), hpa()], { spec: SERVER_SIDE_APPLY })
   expect(findings.map(({ fixes }) => fixes[0].consequence)).toEqual([undefined])
+})
+
+test('a count that a plugin fills in is declared all the same, and is no error', async () => {
+  const report = await lintObjects([web(placeholder('REPLICAS')), hpa()])
+  expect(verdicts(report)).toEqual(['warning hpa-replicas Deployment/web /spec/replicas'])
 })
 
 test('fields of the wrong type are passed over', async () => {
