@@ -59,7 +59,7 @@ export interface SourceRequest {
   checkout: Checkout
   /** The source's folder within the checkout; `.` is its root. */
   directory: string
-  /** Opens the source that has this `ref`; `undefined` if none has. Absent for an Application's only source. */
+  /** Opens the source that has this `ref`; `undefined` if none has. Absent outside `spec.sources`. */
   openRef?(name: string): Promise<Checkout> | undefined
   /** The `ARGOCD_APP_*` variables. */
   variables: Readonly<Record<string, string>>

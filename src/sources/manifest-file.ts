@@ -68,7 +68,10 @@ export function objectTracer(snapshot: Snapshot, file: string, object: FileObjec
   const { line, start, end, prefix } = object
   const trace = once(() => {
     const files = memoized(tracedFiles, snapshot, () => new Map<string, never>())
-    const { text, tracers } = memoized(files, file, () => ({ text: snapshot.text(file), tracers: new Map() }))
+    const { text, tracers } = memoized(files, file, () => ({
+      text: snapshot.text(file),
+      tracers: new Map<number, Document['trace']>(),
+    }))
     // The items of a list share their document.
     return memoized(tracers, start, () => {
       const column = start - (start === 0 ? 0 : text.lastIndexOf('\n', start - 1) + 1)

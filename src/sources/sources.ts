@@ -52,7 +52,7 @@ async function renderInto(source: RenderedSource, context: RenderContext, siblin
     spec,
     checkout: NO_FILES,
     directory: '.',
-    openRef: siblings.length > 1 ? (name) => openRef(context, siblings, name) : undefined,
+    openRef: place.path.at(-2) === 'sources' ? (name) => openRef(context, siblings, name) : undefined,
     variables: applicationVariables(context, spec),
   }
   source.type = declaredTypes(spec)[0] ?? (chart ? 'helm' : 'directory')
@@ -170,7 +170,7 @@ function pathFault({ snapshot, foreign }: Checkout, path: string): string {
 }
 
 function openRef(context: RenderContext, sources: Place[], name: string): Promise<Checkout> | undefined {
-  const spec = sources.map(specOf).find(({ ref }) => ref === name)
+  const spec = sources.length > 1 ? sources.map(specOf).find(({ ref }) => ref === name) : undefined
   return spec && context.openRepository(stringAt(spec, 'repoURL') ?? '', revisionOf(spec), undefined)
 }
 

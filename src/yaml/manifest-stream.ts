@@ -68,7 +68,9 @@ function leadingJsonObjects(stream: string): { objects: StreamDocument[]; rest: 
     line += lineBreaksIn(text)
     rest = span.end
   }
-  return { objects, rest, line }
+  // YAML starts on the next line.
+  const [lineEnd = ''] = (objects.length > 0 && /^[ \t\r]*\n/.exec(stream.slice(rest))) || []
+  return { objects, rest: rest + lineEnd.length, line: line + lineBreaksIn(lineEnd) }
 }
 
 /** From the brace that comes next to the one that closes it. What is nested too deep is left for YAML to refuse. */

@@ -12,7 +12,7 @@ import { lintFolder } from '../support/lint.js'
 import { packedChart } from '../support/downloads.js'
 import { ORIGIN, application, temporaryFolder, write } from '../support/repository.js'
 import { configMap, renderPlaces } from '../support/sources.js'
-import { spelledMap } from '../yaml/spellings.js'
+import { readByGo, spelledMap } from '../yaml/spellings.js'
 import { test } from './lab/fixture.js'
 
 const sampling = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 30) }
@@ -140,16 +140,19 @@ test('the type of a source, and several sources, are as the repo server has them
 })
 
 test('a file of manifests is read as the repo server reads it', async ({ lab }) => {
-  // A misplaced tab goes unnoticed in a document whose brackets need mending.
-  const spelt = spelledMap
-    .filter((text) => !/\.\.\.|---/.test(text) && !(/[[{]/.test(text) && /^[ -]*\t/m.test(text)))
+  // Only spellings that Go reads, since we do not refuse all that it does.
+  const spellings = fc
+    .sample(spelledMap, sampling)
+    .filter((text) => !/\.\.\.|---|^# note/.test(text))
     .map((text) => text.replaceAll(/^(?=[^\t\r\n])/gm, '  '))
+  const readings = readByGo(spellings.map((text) => `data:\n${text}`))
+  const spelt = fc.constantFrom(...spellings.filter((_, index) => !('Error' in readings[index])))
   const document = fc.oneof(
     fc.constant((name) => printYaml(configMap(name))),
     fc.constant((name) => `${JSON.stringify(configMap(name))}\n`),
     fc.constant((name) => JSON.stringify(configMap(name), null, '\t')),
     spelt.map((data) => (name) => `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: ${name}}\ndata:\n${data}`),
-    fc.constantFrom('# nothing\n', 'no: kind\n', '~\n').map((text) => () => text),
+    fc.constantFrom('# nothing\n', 'no: kind\n', '~ # nothing\n').map((text) => () => text),
   )
   const separator = fc.constantFrom(
     '---\n',

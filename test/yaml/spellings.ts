@@ -1,4 +1,6 @@
+import { execFileSync } from 'node:child_process'
 import fc from 'fast-check'
+import { folderWith } from '../support/sources.js'
 
 const SCALARS = [
   ...['a', 'two words', 'a:b', 'a#b', 'é', 'http://a/b?c=d', 'a\tb', '-a', '~', 'null', 'Null', '""', "''", '<<', '='],
@@ -78,3 +80,15 @@ export const spelledMap = fc
     fc.constantFrom('\n', '\n', '\r\n'),
   )
   .map(([map, end, newline]) => (map + end).replaceAll('\n', newline))
+
+/** Helm's `fromYaml` is sigs.k8s.io/yaml, with which Argo CD and kubectl read each document. */
+export function readByGo(texts) {
+  const chart = folderWith({
+    'Chart.yaml': 'apiVersion: v2\nname: reader\nversion: 1.0.0\n',
+    'texts.json': JSON.stringify(texts),
+    'templates/read.yaml':
+      '{{ range .Files.Get "texts.json" | fromJsonArray }}# read {{ fromYaml . | toJson }}\n{{ end }}kind: Done\n',
+  })
+  const output = execFileSync('helm', ['template', chart], { encoding: 'utf8', maxBuffer: 1 << 28 })
+  return [...output.matchAll(/^# read (.*)$/gm)].map(([, json]) => JSON.parse(json))
+}
