@@ -6,6 +6,7 @@ import {
   type Resource,
   type Rule,
   type Write,
+  canonicalQuantity,
   examined,
   fieldName,
   goTypeOf,
@@ -17,6 +18,7 @@ import {
   placeIn,
   unique,
 } from '../../src/api.js'
+import { surveyOf } from '../../src/live/survey.js'
 import { asLive, spellOut } from '../crd-defaults/omitted-defaults.js'
 
 export const serverDefaults: Rule = {
@@ -25,7 +27,9 @@ export const serverDefaults: Rule = {
   severity: 'error',
   predict(resource, cluster) {
     const seen = examined(resource, cluster)
-    return seen?.facts.builtIn ? [...claimTypes(resource), ...divisors(seen), ...unknownToArgoCd(seen)] : []
+    return seen?.facts.builtIn
+      ? [...claimTypes(resource), ...divisors(seen), ...unknownToArgoCd(seen), ...newerThanArgoCd(seen)]
+      : []
   },
 }
 
@@ -42,6 +46,40 @@ function unknownToArgoCd(seen: Examined): Write[] {
       ...(write.details ?? []),
     ],
   }))
+}
+
+/** One field that its Go type lacks keeps a release from evening out the rest of the object. */
+function newerThanArgoCd({ resource, surveys: [own] }: Examined): Write[] {
+  const goType = goTypeOf(resource)
+  if (!own || !goType || own.unknown.length > 0) return []
+  const respelt = own.quantities.flatMap(({ path, value }) => {
+    const live = canonicalQuantity(value)
+    return live === undefined || live === value ? [] : { path, live }
+  })
+  const fields = [...respelt, ...own.zeros.map(({ path }) => ({ path, live: undefined }))]
+  const [[first], [newer]] = [fields, fields.length > 0 ? surveyOf(resource.data, goType).unknown : []]
+  if (!first || !newer) return []
+  const { version } = resource.target.instance.settings
+  return [
+    {
+      stage: 'storage',
+      fields,
+      key: 'newer field',
+      message: `${nameOf(resource)} sets ${fieldName(newer.path)}, which Argo CD ${version} does not know, so it sees the API server respell ${fieldName(first.path)}`,
+      cause: placeIn(resource, ...first.path),
+      silentWhenHidden: true,
+      remedies: [
+        {
+          kind: 'source',
+          description: 'write each value as the API server stores it',
+          steps: fields.map(({ path, live }) => {
+            const place = placeIn(resource, ...path)
+            return live === undefined ? { action: 'remove', place } : { action: 'set', place, value: live }
+          }),
+        },
+      ],
+    },
+  ]
 }
 
 function claimTypes(resource: Resource): Write[] {

@@ -22,8 +22,8 @@ function definitionOf(group, kind, clusterScoped, schemas) {
     .toLowerCase()
     .replace(/([^aeiou])y$/, '$1ie')
     .replace(/(s|x|ch|sh)$/, '$1e')}s`
-  // Nothing converts between versions here, so the newest is stored.
-  const rank = (name) => name.replace(/^(v\d+)$/, '$1stable')
+  // Nothing converts between versions here, so the one that Kubernetes prefers is stored: stable, beta, then alpha.
+  const rank = (name) => `${/alpha|beta/.exec(name)?.[0] ?? 'stable'} ${name}`
   const stored = schemas.map(([name]) => name).reduce((best, name) => (rank(name) > rank(best) ? name : best))
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
