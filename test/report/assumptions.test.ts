@@ -18,9 +18,9 @@ test('one cause on many lines keeps a finding for each object, under one causeId
 })
 
 test('a finding that rests on an assumption names the key that settles it', async () => {
-  const schema = { apiVersion: 'flowcontrol.apiserver.k8s.io/v1', kind: 'FlowSchema', metadata: { name: 'a' } }
-  const files = { '.driftlint.yaml': { version: 1, assume: { argoCdVersion: '2.2' } } }
-  const { findings } = await lintObjects([schema], { files })
+  const budget = { apiVersion: 'policy/v1beta1', kind: 'PodDisruptionBudget', metadata: { name: 'a' } }
+  const files = { '.driftlint.yaml': { version: 1, assume: { argoCdVersion: '2.8' } } }
+  const { findings } = await lintObjects([budget], { files })
   expect(findings.map(({ severity, settledBy }) => [severity, settledBy])).toEqual([
     ['warning', ['assume.kubernetesVersion']],
   ])
