@@ -107,6 +107,8 @@ export interface RenderedSource {
   gaps: Gap[]
   failures: RenderFailure[]
   notices: Notice[]
+  /** What a null in its manifests rests on, where a release of Helm that Argo CD may run could leave it out. */
+  nullAssumptions: string[]
 }
 
 /** The part of a `RenderedSource` that a renderer produces. */
@@ -123,5 +125,6 @@ export function emptyRendering(): Rendering {
     gaps: [],
     failures: [],
     notices: [],
+    nullAssumptions: [],
   }
 }

@@ -162,6 +162,13 @@ async function runHelm(
   const { manifests, calls, gaps, error } = await renderTree(context.runtime, job)
   Object.assign(rendering, { manifests, calls })
   rendering.gaps.push(...gaps)
+  // Helm 3 drops a null from a subchart's own defaults, where Helm 4 may hand it to the templates.
+  const mayDiffer = context.settings.release.allowed.some((each) => helmMajorFor(each) !== parseInt(helm.version))
+  const defaults = job.charts.flatMap(({ layers }) => layers.filter(({ prefix }) => prefix.length > 0))
+  if (mayDiffer && defaults.some(({ document }) => JSON.stringify(document.data).includes('":null')))
+    rendering.nullAssumptions.push(
+      `Argo CD treats a subchart's null defaults as Helm ${helm.version} does; assume.argoCdVersion settles it`,
+    )
   if (error === undefined) return
   const doubt =
     provisional && !isSyntaxError(error) ? 'some of its values are missing, which may be the cause' : undefined
