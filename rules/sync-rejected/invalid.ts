@@ -8,6 +8,7 @@ import {
   type Remedy,
   type Resource,
   SYNC_OPTIONS,
+  type Schema,
   type Verdict,
   annotationOptions,
   examined,
@@ -22,6 +23,7 @@ import {
   oncePer,
   placeIn,
   refusalOf,
+  schemaAt,
   separately,
   startsWith,
   stringAt,
@@ -65,15 +67,16 @@ function invalid(resource: Resource, cluster: Cluster, mutated: Path[]): Problem
     .filter((refusal) => !isReplaced(refusal) && isReported(resource, refusal, isPatch))
     .flatMap((refusal) =>
       separately(() => {
+        const isMendable = known !== undefined && mayBeMended(refusal, known, cluster)
+        if (isMendable && hasZeroValue(likeliest?.schema, refusal)) return []
         const isSame = ({ path, reason }: Refusal) => reason === refusal.reason && isEqual([...path], [...refusal.path])
         const isUnanimous = others.every(({ schema }) => refusalsOf(resource.data, schema).some(isSame))
         const assumptions = [
           ...(refusal.path[0] === 'metadata' ? [] : (known?.assumptions ?? [])),
           ...(known && !isUnanimous ? [known.facts.assumption(likeliest)] : []),
+          ...(valueAt(resource.data, ...refusal.path) === null ? resource.source.nullAssumptions : []),
           ...(refusal.reason === 'absent' ? doubtAboutAbsence(resource) : []),
-          ...(known && mayBeMended(refusal, known, cluster)
-            ? [`no mutating webhook sets ${fieldName(refusal.path)}`]
-            : []),
+          ...(isMendable ? [`no mutating webhook sets ${fieldName(refusal.path)}`] : []),
         ]
         return describe(resource, refusal).map((problem) => ({ ...problem, assumptions, evidence: known?.evidence }))
       }),
@@ -119,6 +122,12 @@ function mayBeMended(refusal: Refusal, { resource, facts }: Examined, cluster: C
   const isBlank = refusal.reason === 'absent' || (refusal.reason === 'value' && (!value || isEmpty(value)))
   if (startsWith(refusal.path, ['metadata']) || (!isBlank && !isRespelt)) return false
   return !facts.definition || mutatedGroups(cluster.allTargets).has(resource.group)
+}
+
+/** A webhook that merely passes the object through its Go type writes a missing flag or map. */
+function hasZeroValue(schema: Schema | undefined, { reason, path }: Refusal): boolean {
+  const type = schema && reason === 'absent' ? schemaAt(schema, path)?.type : undefined
+  return type === 'boolean' || type === 'object'
 }
 
 /** `undefined` where this cluster and this way of syncing let it pass. */

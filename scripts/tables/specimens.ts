@@ -68,6 +68,11 @@ async function enforcedEnum(server: ApiServer, places): Promise<string[] | undef
   return values.length > 0 ? values : undefined
 }
 
+/** Before 1.34, a server takes any pod or claim in a StatefulSet, which validation.ts allows for. */
+function isValidated({ specimen, path }): boolean {
+  return specimen.kind !== 'StatefulSet' || !/^spec\.(template\.spec|volumeClaimTemplates)\./.test(path.join('.'))
+}
+
 /** What the server does to each field wherever it occurs. `typeOf` gives the OpenAPI name of a served object. */
 export async function measureSpecimens(server: ApiServer, named, typeOf): Promise<Measured> {
   const all = []
@@ -78,11 +83,16 @@ export async function measureSpecimens(server: ApiServer, named, typeOf): Promis
   }
   const measured: Measured = new Map()
   for (const [id, places] of groupBy(all, (place) => place.id)) {
+    const checked = places.filter(isValidated)
     const isRequired =
-      places[0].isPromised &&
-      places.every(({ specimen, path }) => valueAt(specimen, ...path) !== undefined) &&
-      (await refusals(server, places, undefined)) !== undefined
-    measured.set(id, { default: constantDefault(named, places), enum: await enforcedEnum(server, places), isRequired })
+      checked[0]?.isPromised &&
+      checked.every(({ specimen, path }) => valueAt(specimen, ...path) !== undefined) &&
+      (await refusals(server, checked, undefined)) !== undefined
+    measured.set(id, {
+      default: constantDefault(named, places),
+      enum: checked[0] && (await enforcedEnum(server, checked)),
+      isRequired,
+    })
   }
   return measured
 }

@@ -30,7 +30,7 @@ const applications = Object.keys(FOLDERS).map((name) =>
 )
 const manifests = Object.fromEntries(Object.entries(FOLDERS).map(([name, objects]) => [`${name}/all.yaml`, objects]))
 const failingIn = (findings) =>
-  unique(findings.filter(({ severity }) => severity === 'error').map((finding) => finding.application))
+  unique(findings.filter(({ severity }) => severity !== 'note').map((finding) => finding.application))
 
 test('--assume argoCdVersion foretells which Applications this release has trouble with', async ({ lab }) => {
   lab.serve(manifests)

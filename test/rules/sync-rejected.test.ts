@@ -270,3 +270,18 @@ test.for([
     expect(await rejections(objects, options)).toEqual(expected)
   },
 )
+
+test("a null from a subchart's defaults is no error while Argo CD may run either Helm", async () => {
+  const env = [{ name: 'TOKEN', valueFrom: { secretKeyRef: { name: 'web', key: 'KEY' } } }]
+  const { findings } = await lintFiles({
+    'argocd/shop.yaml': application(),
+    'shop/Chart.yaml': { apiVersion: 'v2', name: 'shop', version: '1.0.0' },
+    'shop/charts/web/Chart.yaml': { apiVersion: 'v2', name: 'web', version: '1.0.0' },
+    'shop/charts/web/values.yaml': { key: null },
+    'shop/charts/web/templates/web.yaml': JSON.stringify(withEnv(...env), null, 1).replace(
+      '"KEY"',
+      '{{ toJson .Values.key }}',
+    ),
+  })
+  expect(findings).toMatchObject([{ severity: 'warning', assumptions: [expect.stringContaining('null defaults')] }])
+})
