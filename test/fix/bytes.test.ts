@@ -111,7 +111,7 @@ const TEMPLATE_LINES = fc.constantFrom(
 )
 const OWN_LINES = fc.constantFrom(
   ['  replicas: 2'],
-  ['  replicas: {{ .Values.count | default 1 }} # goes with it'],
+  ['  replicas: {{ .Values.count | default 1 }} # stays'],
   ['  replicas:', '    {{- toYaml .Values.count | nindent 4 }}'],
 )
 
@@ -138,7 +138,8 @@ test('an edit to a template touches the lines of its key, and no action around t
       const snapshot = Snapshot.of([['web.yaml', textWith(own)]])
       const step = isGuarded ? { action: 'guard', place, condition: '.Values.fixed' } : { action: 'remove', place }
       const after = applyPlan(await planSteps([step], snapshot), snapshot).text('web.yaml')
-      expect(after).toBe(textWith(isGuarded ? ['  {{- if .Values.fixed }}', ...own, '  {{- end }}'] : []))
+      const comments = own.flatMap((text) => (text.includes('#') ? '  # stays' : []))
+      expect(after).toBe(textWith(isGuarded ? ['  {{- if .Values.fixed }}', ...own, '  {{- end }}'] : comments))
     },
   )
   await fc.assert(property, { ...SEEDED, numRuns: 500 })

@@ -51,7 +51,7 @@ test('a Secret and its checksum share one cause, one way out, and the lookup tha
     ],
   })
   expect(atSource(secret)).toEqual([
-    'set auth.existingSecret to db-existing in shop/prod.yaml, and create that Secret outside the chart',
+    'set auth.existingSecret to db-existing in shop/prod.yaml, and create the Secret db-existing with the key password outside the chart',
     'give auth.password a fixed value in shop/prod.yaml, and keep any secret out of Git',
     BY_HAND('randAlphaNum'),
   ])
@@ -92,7 +92,7 @@ test.for([
     '{{- if eq .Values.tls.source "secret" }}# {{ .Values.tls.secretName }}\n{{- else if eq .Values.tls.source "auto" }}',
     { tls: { source: 'auto', secretName: '' } },
     [
-      'set tls.source to secret and tls.secretName to db-existing in shop/values.yaml, and create that Secret outside the chart',
+      'set tls.source to secret and tls.secretName to db-existing in shop/values.yaml, and create the Secret db-existing with the key key outside the chart',
     ],
   ],
   ['no switch where it only turns the feature off', '{{- if .Values.tls.enabled }}', { tls: { enabled: true } }, []],
