@@ -155,13 +155,14 @@ async function liesInTemplate(failure: RenderFailure, { type }: RenderedSource, 
   return isTemplateFile((await failure.trace()).location.file, type === 'helm', workspace)
 }
 
-/** What fills in an Application's `repoURL` may fill in its files too. */
+/** What fills in an Application's `repoURL` may fill in its files too, or write more. */
 async function withUnfilledPlaceholders(target: Target, workspace: Workspace): Promise<Target> {
   const sources = target.sources.map(async (source): Promise<RenderedSource> => {
     const url = stringAt(source.spec, 'repoURL')
     if (source.failures.length === 0 || !url || !isPlaceholder(url) || url.includes('ARGOCD_APP_')) return source
-    if (!(await isScaffold({ ...target, sources: [source] }, workspace))) return source
-    const reason = 'its repoURL and its files hold placeholders, which something fills in before Argo CD reads them'
+    const lacksFiles = source.failures.every(({ message }) => message.includes('no such file'))
+    if (!lacksFiles && !(await isScaffold({ ...target, sources: [source] }, workspace))) return source
+    const reason = `${source.failures[0]?.message ?? ''} (its repoURL is a placeholder, so its files may be filled in too)`
     return { ...source, failures: [], gaps: [...source.gaps, { code: 'unresolved-parameters', reason }] }
   })
   return { ...target, sources: await Promise.all(sources) }

@@ -62,8 +62,14 @@ function environmentBehindPlugin([top]: readonly Member[]): string | undefined {
 }
 
 /** Two sets may well give one name to a guessed cluster, though no real one would match both. */
-function claimsItsName({ deployable: { subject, origin, guess } }: Member): boolean {
-  return !isStandalone(subject) && !(origin.kind === 'application-set' && guess !== undefined)
+function claimsItsName(member: Member): boolean {
+  return !isStandalone(member.deployable.subject) && !restsOnGuessedRow(member)
+}
+
+function restsOnGuessedRow({ deployable: { origin, guess }, parent }: Member): boolean {
+  return (
+    guess !== undefined && (origin.kind === 'application-set' || (parent !== undefined && restsOnGuessedRow(parent)))
+  )
 }
 
 /** Files side by side move together, and only if at least `share` of their names are taken twice. Gives the new scopes. */

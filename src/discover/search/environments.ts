@@ -76,10 +76,11 @@ export function environmentsOf(snapshot: Snapshot, chart: string, readable: Read
   return [{ valueFiles: shared, isIncomplete }, ...environments]
 }
 
-/** Whether a template prints a value that is `null`, with nothing to fall back on. */
+/** Whether a template prints a value that is `null` with nothing to fall back on, or hands it on with all the rest. */
 function printsBlank(templates: string, values: JsonObject): boolean {
   const printed = templates.matchAll(/\{\{-? *\$?\.Values\.([\w.]+) *(?:\| *quote *)?-?\}\}/g)
-  return [...printed].some(([, name = '']) => valueAt(values, ...name.split('.')) === null)
+  const handsOnAll = /toYaml \$?\.Values[ |}]/.test(templates) && JSON.stringify(values).includes(':null')
+  return handsOnAll || [...printed].some(([, name = '']) => valueAt(values, ...name.split('.')) === null)
 }
 
 function templatesOf(snapshot: Snapshot, chart: string): string {

@@ -63,7 +63,7 @@ const VALUES =
   /reloadStrategy|^ +["']?(?:resource\.(?:customizations|compareoptions|exclusions)|kustomize\.buildOptions)|^(?:configs|argo-cd|argocd-apps|applications|applicationsets):/m
 const REPOSITORY_URL = /repoURL["']?:\s*(?:&\S+\s+)?["']?([^\s"',}]+)/gi
 
-const scansOf = oncePer((_: Snapshot) => new WeakMap<Config, Promise<Scan>>())
+const scansOf = oncePer<Snapshot, WeakMap<Config, Promise<Scan>>>(() => new WeakMap())
 
 export function scanFiles(workspace: Workspace): Promise<Scan> {
   return memoized(scansOf(workspace.snapshot), workspace.config, () => scanAnew(workspace))
