@@ -3,6 +3,7 @@ import { lintFiles } from '../support/lint.js'
 import { application } from '../support/repository.js'
 import {
   IGNORE_REPLICAS,
+  applicationSet,
   argocdCm,
   autoscaler,
   chart,
@@ -123,6 +124,26 @@ describe('instances', () => {
       ...scaled,
     })
     expect(errors(report)).toEqual(['error hpa-replicas prod/argocd/shop'])
+  })
+
+  it('keeps a cluster Secret from a set of the same name in another namespace', async () => {
+    const template = application('shop-{{name}}', { source: { path: 'shop' }, destination: { server: '{{server}}' } })
+    const selector = { matchLabels: { 'argocd.argoproj.io/secret-type': 'cluster' } }
+    const set = (namespace) => ({
+      ...applicationSet('shop', [{ clusters: { selector } }], template),
+      metadata: { name: 'shop', namespace },
+    })
+    const { applications } = await lintFiles({
+      'roots/one/root.yaml': parent('one', 'one'),
+      'roots/two/root.yaml': parent('two', 'two'),
+      'one/all.yaml': [set('laptop'), clusterSecret('local', 'https://kubernetes.default.svc')],
+      'two/all.yaml': set('argocd'),
+      'shop/all.yaml': configMap('shop'),
+    })
+    expect(applications.map(({ id }) => id).filter((id) => id.includes('shop'))).toEqual([
+      'default/argocd/shop-guessed',
+      'default/laptop/shop-local',
+    ])
   })
 
   it('takes no settings from an Argo CD that is installed for others', async () => {

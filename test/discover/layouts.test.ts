@@ -116,7 +116,10 @@ describe('folders that no Application deploys', () => {
     ['are environments', { 'k8s/dev/web.yaml': deployment, 'k8s/prod/web.yaml': autoscaler }],
     [
       'define one object twice',
-      { 'k8s/eu/web.yaml': deployment, 'k8s/us/web.yaml': [{ ...deployment, spec: {} }, autoscaler] },
+      {
+        'k8s/eu/web.yaml': deployment,
+        'k8s/us/web.yaml': [{ ...deployment, spec: { ...deployment.spec, replicas: undefined } }, autoscaler],
+      },
     ],
   ])('stay apart if they %s', async (_, files) => {
     expect(loud(await lintFiles(files, { paths: ['k8s'] }))).toEqual([])

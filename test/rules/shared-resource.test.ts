@@ -7,7 +7,12 @@ const MARK = '/metadata/annotations/argocd.argoproj.io~1tracking-id'
 const namespace = (labels = undefined) => object('v1', 'Namespace', 'common', labels && { metadata: { labels } })
 const definition = (shortNames) =>
   object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'carts.example.com', {
-    spec: { group: 'example.com', scope: 'Namespaced', names: { kind: 'Cart', plural: 'carts', shortNames } },
+    spec: {
+      group: 'example.com',
+      scope: 'Namespaced',
+      versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }],
+      names: { kind: 'Cart', plural: 'carts', shortNames },
+    },
   })
 
 async function lintPair(left, right, { files = {}, billing = {} } = {}) {

@@ -172,13 +172,16 @@ function scopesApart(subtrees: readonly Subtree[], found: readonly ScopedEvidenc
 }
 
 /**
- * Two namespaces that give one name to Applications with one destination each hold an Argo CD. Tenants of one Argo CD
+ * Two namespaces that give one name to ApplicationSets, or to Applications with one destination, each hold an Argo CD. Tenants of one Argo CD
  * may reuse a name too, but deploy apart. Gives the subtrees in those namespaces, other than the usual one.
  */
 function namespacesApart(subtrees: readonly Subtree[]): [Subtree, string][] {
   const applications = subtrees.flatMap((subtree) =>
     subtree.members.flatMap(({ application, deployable }) => {
-      if (!application) return []
+      const { subject } = deployable
+      if (isStandalone(subject)) return []
+      if (!application)
+        return { subtree, namespace: subject.manifest.namespace || subject.namespace, key: subject.manifest.name }
       const { name, namespace, destination } = application
       return {
         subtree,
