@@ -75,7 +75,7 @@ export { type Selection, noteOf, patternOf, roundTripOf, selector } from './live
 export {
   type Examined,
   MERGES_BY_SCHEMA,
-  type Refusal,
+  type Consequence,
   examined,
   hasStatusEndpoint,
   observed,
@@ -84,15 +84,29 @@ export {
 } from './live/examine.js'
 export { roleOf } from './live/handling.js'
 export { isInClusterOf, namespaceAssumption, nearestTo, selectsNamespace } from './live/neighbours.js'
+export { builtInSchema, builtWith } from './live/schemas/built-with.js'
 export { CRD_GROUP, CRD_KIND } from './live/schemas/installed.js'
 export { OPERATORS, operatorOf, operatorWithId } from './live/schemas/operators.js'
 export { type Schema, childOf, schemaAt } from './live/schemas/schema.js'
 export { KUBERNETES, tableOf } from './live/schemas/table.js'
 export { comparedPath, comparedState } from './live/simulate.js'
-export { type Noted, type Survey, fitsType, withObjectFields } from './live/survey.js'
+export { type Noted, type Survey, fitsType, surveyOf, withObjectFields } from './live/survey.js'
 export { trackingMarks } from './live/tracking.js'
+export { recordOf } from './live/writers.js'
+
+// What the API server refuses
+export {
+  type Allocation,
+  type RefusedChange,
+  blankedAllocations,
+  immutableFieldsOf,
+  refusedChanges,
+} from './live/second-sync.js'
+export { type Refusal, refusalsOf } from './live/validation.js'
+export { nameOfType } from './live/validation/structure.js'
 
 // Argo CD's comparison, for rules about ignore rules and options
+export { isIgnoredByName, isKeptFromLive, isRecreated, varies } from './diff/applied-fields.js'
 export { goTypeOf } from './diff/argo-types.js'
 export { ignoreRuleAt, ignoreRulesFor, ownIgnoreRules, pathsRemovedBy, selects } from './diff/ignore-rules.js'
 export { JqRunner, noOutcomes } from './diff/jq.js'
@@ -110,6 +124,5 @@ export { compareText, groupBy, memoized, once, oncePer, unique, uniqueBy } from 
 export { GapError, type ReasonCode } from './system/gap.js'
 export { LIMITS } from './system/limits.js'
 export { countOf, listOf, nearMiss } from './system/prose.js'
-export { recordOf } from './why/managers.js'
 export { parseDocuments, parseObject } from './yaml/parse.js'
 export { printYaml } from './yaml/print.js'

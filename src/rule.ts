@@ -1,10 +1,10 @@
 import { Judge, type Verdict } from './diff/verdicts.js'
 import type { Cluster } from './live/cluster.js'
+import type { Writer } from './live/writers.js'
 import type { Problem, Severity, Write } from './model/change.js'
 import type { Json, JsonObject, Path } from './model/json.js'
 import type { Resource } from './model/resource.js'
 import type { Target } from './model/target.js'
-import type { Writer } from './why/managers.js'
 
 /** A target on both sides of a change. Either side may have gaps. */
 export interface Revised {

@@ -6,6 +6,7 @@ import {
   type Write,
   expandPattern,
   goTypeOf,
+  holdsPlaceholder,
   nameOf,
   placeIn,
   selector,
@@ -14,7 +15,6 @@ import {
   unknownValue,
   valueAt,
 } from '../../src/api.js'
-import { holdsPlaceholder } from '../../src/model/placeholder.js'
 
 /** The kinds that hold a CA bundle, and where. */
 const BUNDLE_FIELDS: { group: string; kind: string; pattern: Path }[] = [

@@ -1,6 +1,7 @@
 import {
   type Path,
   type Problem,
+  type RefusedChange,
   type Remedy,
   type Resource,
   type Rule,
@@ -9,15 +10,18 @@ import {
   dotted,
   fieldName,
   identityOf,
+  immutableFieldsOf,
   isEmpty,
+  isKeptFromLive,
+  isRecreated,
   nameOf,
   placeIn,
   printYaml,
+  refusedChanges,
   schemaAt,
   valueAt,
+  varies,
 } from '../../src/api.js'
-import { isKeptFromLive, isRecreated, varies } from '../../src/diff/applied-fields.js'
-import { type RefusedChange, immutableFieldsOf, refusedChanges } from '../../src/live/second-sync.js'
 
 const RECREATE = ['Force=true', 'Replace=true']
 

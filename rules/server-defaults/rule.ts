@@ -16,9 +16,9 @@ import {
   nameOf,
   observed,
   placeIn,
+  surveyOf,
   unique,
 } from '../../src/api.js'
-import { surveyOf } from '../../src/live/survey.js'
 import { asLive, spellOut } from '../crd-defaults/omitted-defaults.js'
 
 export const serverDefaults: Rule = {

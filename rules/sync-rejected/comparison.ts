@@ -5,17 +5,18 @@ import {
   type Problem,
   type Remedy,
   type Resource,
+  builtInSchema,
+  builtWith,
   dotted,
   examined,
   goTypeOf,
   isAtLeast,
+  isIgnoredByName,
   nameOf,
   placeIn,
   separately,
+  surveyOf,
 } from '../../src/api.js'
-import { isIgnoredByName } from '../../src/diff/applied-fields.js'
-import { builtInSchema, builtWith } from '../../src/live/schemas/built-with.js'
-import { surveyOf } from '../../src/live/survey.js'
 
 const SERVER_SIDE_DIFF: Remedy = {
   kind: 'strategy',

@@ -5,6 +5,7 @@ import {
   MERGES_BY_SCHEMA,
   type Path,
   type Problem,
+  type Refusal,
   type Remedy,
   type Resource,
   SYNC_OPTIONS,
@@ -19,20 +20,20 @@ import {
   isEqual,
   listAt,
   nameOf,
+  nameOfType,
   nearMiss,
   oncePer,
   placeIn,
   refusalOf,
+  refusalsOf,
   schemaAt,
   separately,
   startsWith,
   stringAt,
   stringsAt,
   valueAt,
+  varies,
 } from '../../src/api.js'
-import { type Refusal, refusalsOf } from '../../src/live/validation.js'
-import { nameOfType } from '../../src/live/validation/structure.js'
-import { varies } from '../../src/diff/applied-fields.js'
 
 const ALWAYS = { severity: 'error', outcome: 'the API server rejects it and the sync fails' } as const
 

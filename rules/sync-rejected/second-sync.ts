@@ -1,18 +1,20 @@
 import {
+  type Allocation,
   type Cluster,
   type Problem,
   type Remedy,
   type Resource,
   SYNC_OPTIONS,
   annotationOptions,
+  blankedAllocations,
   examined,
   fieldName,
+  isKeptFromLive,
+  isRecreated,
   nameOf,
   placeIn,
   valueAt,
 } from '../../src/api.js'
-import { isKeptFromLive, isRecreated } from '../../src/diff/applied-fields.js'
-import { type Allocation, blankedAllocations } from '../../src/live/second-sync.js'
 
 const REPLACE = 'Replace=true'
 

@@ -1,10 +1,10 @@
 import {
   type Cluster,
+  type Consequence,
   type Examined,
   MERGES_BY_SCHEMA,
   type Path,
   type Problem,
-  type Refusal,
   type Resource,
   type Rule,
   type Write,
@@ -49,7 +49,7 @@ export const unknownField: Rule = {
 interface Sighting {
   seen: Examined
   field: Unknown
-  refusal: Refusal | undefined
+  refusal: Consequence | undefined
 }
 
 const byResource = new WeakMap<Resource, Sighting[]>()
@@ -109,7 +109,7 @@ function dropping(sighting: Sighting): Write {
 function undifferenced({ seen, field, refusal }: Sighting): Problem {
   const { resource } = seen
   const isMeant = field.intended && field.value !== null
-  const { severity, outcome }: Refusal =
+  const { severity, outcome }: Consequence =
     refusal && refusal.severity !== 'note'
       ? refusal
       : { severity: isMeant ? 'warning' : 'note', outcome: 'it has no effect, although Argo CD reports no difference' }

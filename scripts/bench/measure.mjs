@@ -6,7 +6,7 @@ import path from 'node:path'
 import { parseArgs } from 'node:util'
 import { tsImport } from 'tsx/esm/api'
 
-const { rendererEnvironment } = await tsImport('../../src/sources/run-renderer.ts', import.meta.url)
+const { rendererEnvironment } = await tsImport('../../src/fetch/tools/run-renderer.ts', import.meta.url)
 const { programsOnPath } = await tsImport('../../src/system/search-path.ts', import.meta.url)
 
 export const { values: flags, positionals } = parseArgs({

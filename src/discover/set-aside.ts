@@ -5,6 +5,7 @@ import { stringAt } from '../model/json.js'
 import type { Manifest } from '../model/manifest.js'
 import type { RenderFailure, RenderedSource } from '../model/source.js'
 import { type Target, deploysOwnFiles, gapsOf } from '../model/target.js'
+import { isWithin } from '../repository/snapshot.js'
 import type { Workspace } from '../repository/workspace.js'
 import { groupBy } from '../system/collections.js'
 import { type Gap, GapError } from '../system/gap.js'
@@ -15,7 +16,7 @@ import { setAsideFolder } from './search/environments.js'
 import { isOutside } from './search/outside.js'
 import type { Scan } from './search/scan.js'
 import type { Standalone } from './search/standalone.js'
-import { type Member, type Root, isAwaitedBy, isStandalone, isWithin } from './walk/tree.js'
+import { type Member, type Root, isAwaitedBy, isStandalone } from './walk/tree.js'
 
 export const SCAFFOLD: Gap = {
   code: 'scaffold',
@@ -42,7 +43,7 @@ export function isTemplateFile(file: string, isInChart: boolean, { snapshot }: W
 
 /** Whether the user asked for a path, for a folder around it, or for something in it. */
 export function isNamed(path: string, { paths }: Workspace, inputs: readonly string[] = []): boolean {
-  return paths.some((named) => isWithin(path, named) || inputs.some((file) => isWithin(file, named)))
+  return paths.some((named) => isWithin(named, path) || inputs.some((file) => isWithin(named, file)))
 }
 
 /** Sets scaffolds and leftovers aside, and keeps a standalone source from repeating what an Application deploys. */

@@ -35,7 +35,7 @@ export async function runRules(
   return { verdicts, results: results.filter(({ target, sharedBy }) => sharedBy !== undefined || judged.has(target)) }
 }
 
-export async function predictionsOf(
+async function predictionsOf(
   rules: readonly Rule[],
   resources: readonly Resource[],
   cluster: Cluster,

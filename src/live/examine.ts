@@ -130,14 +130,14 @@ function examineOne(cluster: Cluster, resource: Resource): Examined | undefined 
 }
 
 /** What becomes of an object that only server-side apply refuses. */
-export interface Refusal {
+export interface Consequence {
   severity: Severity
   /** Follows `so` in a message. */
   outcome: string
 }
 
 /** `alsoFailing` are the diff strategies that trip over it, even where the object is written client-side. */
-export function refusalOf({ applyMode, role, strategies }: Resource, alsoFailing: readonly Strategy[]): Refusal {
+export function refusalOf({ applyMode, role, strategies }: Resource, alsoFailing: readonly Strategy[]): Consequence {
   if (applyMode === 'server-side')
     return { severity: 'error', outcome: 'server-side apply rejects it and the sync fails' }
   const failing = role === 'compared' ? strategies.filter((strategy) => alsoFailing.includes(strategy)) : []

@@ -3,12 +3,12 @@ import { type JsonObject, type Path, isObject, stringAt } from '../model/json.js
 import { type SealedObject, seal, unwrapList } from '../model/manifest.js'
 import { holdsPlaceholder } from '../model/placeholder.js'
 import type { Snapshot } from '../repository/snapshot.js'
+import { tracerFor } from '../repository/trace-file.js'
 import { memoized, once } from '../system/collections.js'
 import type { Runtime } from '../system/runtime.js'
 import { parseJsonFile, parseManifestStream } from '../yaml/manifest-stream.js'
 import type { ParsedDocument, YamlError } from '../yaml/parse.js'
 import type { Filter } from './context.js'
-import { tracerFor } from './trace-file.js'
 
 export interface FileObject {
   sealed: SealedObject

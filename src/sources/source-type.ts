@@ -13,11 +13,11 @@ import {
   withValue,
 } from '../model/json.js'
 import type { Rendering } from '../model/source.js'
+import { fileDocument, tracedFrom } from '../repository/trace-file.js'
 import { compareText } from '../system/collections.js'
 import { parseDocuments } from '../yaml/parse.js'
 import type { RenderContext, SourceRequest } from './context.js'
 import { faultTracer } from './manifest-file.js'
-import { fileDocument, tracedFrom } from './trace-file.js'
 
 const TYPES = ['helm', 'kustomize', 'directory', 'plugin'] as const
 export type SourceType = (typeof TYPES)[number]

@@ -9,6 +9,7 @@ import type { Cluster } from '../live/cluster.js'
 import { servedKindsOf } from '../live/examine.js'
 import { desiredState } from '../live/simulate.js'
 import { withObjectFields } from '../live/survey.js'
+import { type Writer, writerOf } from '../live/writers.js'
 import { STRATEGIES, type Strategy } from '../model/application.js'
 import type { WrittenField } from '../model/change.js'
 import {
@@ -26,7 +27,6 @@ import { holdsPlaceholder } from '../model/placeholder.js'
 import type { Resource } from '../model/resource.js'
 import type { Observation } from '../rule.js'
 import { type LiveObject, liveStateOf } from './live-input.js'
-import { type Writer, writerOf } from './managers.js'
 import { ownersOf, schemaFromOwners, shiftedList } from './ownership.js'
 
 export interface Observed extends Observation {

@@ -32,7 +32,7 @@ function definitionsFor(batch) {
       const { group, version } = splitApiVersion(apiVersion)
       const id = operatorOf(group, kind)?.id
       if (id === 'argo-cd' || tableOf('kubernetes').kind(group, kind)) return []
-      if (!id) return looseDefinition({ group, version, kind })
+      if (!id || !tableOf(id).kind(group, kind)) return looseDefinition({ group, version, kind })
       return definitionsOf(`${id}@${releasesIn(batch)[id] ?? tableOf(id).newest}`, [kind]).filter(
         ({ spec }) => spec.group === group,
       )

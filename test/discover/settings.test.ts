@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { kubernetesRelease } from '../../src/discover/settings/releases.js'
 import { tracePlace } from '../../src/model/document.js'
-import { fileDocument } from '../../src/sources/trace-file.js'
+import { fileDocument } from '../../src/repository/trace-file.js'
 import { printYaml } from '../../src/yaml/print.js'
 import { manifestsOf, settingsOf } from '../support/application-sets.js'
 

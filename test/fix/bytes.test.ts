@@ -5,7 +5,7 @@ import { applyPlan, planSteps } from '../../src/fix/plan.js'
 import { placeIn } from '../../src/model/document.js'
 import { isObject, valueAt, withValue } from '../../src/model/json.js'
 import { Snapshot } from '../../src/repository/snapshot.js'
-import { fileDocument } from '../../src/sources/trace-file.js'
+import { fileDocument } from '../../src/repository/trace-file.js'
 
 const SEEDED = { seed: 20261225, numRuns: 1500 }
 const key = fc.constantFrom('a', 'b', 'name', 'x.io/y', 'é')

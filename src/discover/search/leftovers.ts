@@ -1,13 +1,14 @@
 import { posix } from 'node:path'
 import { type Manifest, toManifest } from '../../model/manifest.js'
 import { deploysOwnFiles } from '../../model/target.js'
+import { isWithin } from '../../repository/snapshot.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { objectTracer, readManifestFile } from '../../sources/manifest-file.js'
 import { groupBy } from '../../system/collections.js'
 import { isDefinition } from '../application.js'
 import type { Arrangement } from '../instances/arrange.js'
 import { isAboutInstance } from '../instances/evidence.js'
-import { type Root, isWithin } from '../walk/tree.js'
+import type { Root } from '../walk/tree.js'
 import { type Package, foldersAbove } from './layout.js'
 import { standaloneRoot } from './roots.js'
 import type { Scan } from './scan.js'
@@ -32,7 +33,7 @@ export async function findManifestFolders(
   const takesAll = !deploysOwnFiles([...targets.keys()])
   const isLoose = (file: string) =>
     layout.packages.has(posix.dirname(file)) ? takesAll && !deployed.rendersFile(file) : !deployed.readsFile(file)
-  const isSchemaOnly = (file: string) => workspace.config.crds.some((path) => isWithin(file, path))
+  const isSchemaOnly = (file: string) => workspace.config.crds.some((path) => isWithin(path, file))
   const loose = scan.plainFiles.filter(
     (file) => isLoose(file) && !layout.isReferenced(file) && !OF_OTHER_TOOLS.test(file) && !isSchemaOnly(file),
   )

@@ -1,15 +1,15 @@
 import { type JsonObject, isObject, stringAt } from '../../model/json.js'
 import { type Manifest, seal, toManifest } from '../../model/manifest.js'
+import { isWithin } from '../../repository/snapshot.js'
+import { manifestsIn, tracerFor } from '../../repository/trace-file.js'
 import type { Workspace } from '../../repository/workspace.js'
-import { manifestsIn, tracerFor } from '../../sources/trace-file.js'
 import { GapError } from '../../system/gap.js'
 import { parseDocuments } from '../../yaml/parse.js'
 import { isDefinition } from '../application.js'
-import { isWithin } from '../walk/tree.js'
 
 /** Whether a path is among those that `applications` names: definitions that live in another repository. */
 export function isOutside(path: string, { config }: Workspace): boolean {
-  return config.applications.some((named) => isWithin(path, named))
+  return config.applications.some((named) => isWithin(named, path))
 }
 
 /** The definitions in a file of manifests, or in the output of `argocd app list -o json` or `argocd appset list`. */

@@ -1,6 +1,6 @@
 import { findTool } from '../../fetch/tools/find.js'
+import { runRenderer } from '../../fetch/tools/run-renderer.js'
 import type { JsonObject } from '../../model/json.js'
-import { runRenderer } from '../../sources/run-renderer.js'
 import { uniqueBy } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
 import type { Runtime } from '../../system/runtime.js'

@@ -4,6 +4,7 @@ import { isObject } from '../../model/json.js'
 import type { Manifest } from '../../model/manifest.js'
 import type { Notice, RenderedSource } from '../../model/source.js'
 import type { Target } from '../../model/target.js'
+import { isWithin } from '../../repository/snapshot.js'
 import { groupBy, memoized } from '../../system/collections.js'
 import type { Gap } from '../../system/gap.js'
 import { referencedFiles } from '../checkouts/identity.js'
@@ -176,13 +177,9 @@ export function outermost(trees: readonly Tree[]): Tree[] {
   return trees.filter((tree) => kept.has(tree))
 }
 
-export function isWithin(path: string, folder: string): boolean {
-  return folder === '.' || path === folder || path.startsWith(`${folder}/`)
-}
-
 /** Whether these are the files that a pinned source will deploy next. */
 export function isAwaitedBy({ path }: Pinned, standalone: Standalone): boolean {
-  return path === '.' ? standalone.path === path : isWithin(standalone.path, path)
+  return path === '.' ? standalone.path === path : isWithin(path, standalone.path)
 }
 
 /**
@@ -199,7 +196,7 @@ export function withoutCopies(trees: readonly Tree[]): Tree[] {
   const isCopy = ({ root, parent, deployable }: Member) =>
     namesakes.get(identityOf(deployable))?.some((other) => {
       if (other.root === root || copies.has(other)) return false
-      return root.isOutside ? !parent : pins.get(other.root)?.some(({ path }) => isWithin(root.file, path))
+      return root.isOutside ? !parent : pins.get(other.root)?.some(({ path }) => isWithin(path, root.file))
     })
   return trees.flatMap(({ root, members }) => {
     for (const member of members) if ((member.parent && copies.has(member.parent)) || isCopy(member)) copies.add(member)

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
-import { runRenderer } from '../../sources/run-renderer.js'
 import { attempt, markUsed } from '../../system/cache-files.js'
 import { GapError } from '../../system/gap.js'
 import type { Runtime } from '../../system/runtime.js'
 import { withScratch } from '../../system/scratch.js'
 import { executableName, isExecutable } from '../../system/search-path.js'
+import { runRenderer } from './run-renderer.js'
 
 export type ToolName = 'helm' | 'kustomize'
 

@@ -6,11 +6,11 @@ import { matchesGlob } from '../../model/glob.js'
 import { type Json, type JsonObject, type Path, listAt, objectAt, stringAt, valueAt } from '../../model/json.js'
 import { expandPattern } from '../../model/path.js'
 import type { Diagnostic } from '../../model/report.js'
-import { locationAt } from '../../sources/trace-file.js'
 import { listOf } from '../../system/prose.js'
 import type { DocumentText } from '../../yaml/parse.js'
 import { parseSyntaxTree } from '../../yaml/syntax-tree.js'
 import { globRefusal } from '../globs.js'
+import { locationAt } from '../trace-file.js'
 import { type Vocabulary, configJsonSchema, configSchema } from './schema.js'
 
 export interface Mistake {

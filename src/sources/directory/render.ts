@@ -6,13 +6,13 @@ import { isSecret, toManifest } from '../../model/manifest.js'
 import { type Rendering, emptyRendering } from '../../model/source.js'
 import { isAtLeast } from '../../model/version.js'
 import type { Snapshot } from '../../repository/snapshot.js'
+import { tracedFrom } from '../../repository/trace-file.js'
 import { compareText } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
 import { type Accounted, pathWithin } from '../accounting.js'
 import type { RenderContext, SourceRequest } from '../context.js'
 import { type ManifestFile, faultTracer, objectTracer, readManifestFile } from '../manifest-file.js'
 import { isEnabled } from '../source-type.js'
-import { tracedFrom } from '../trace-file.js'
 
 /** Reads a folder of plain manifests as `findManifests` in Argo CD's reposerver/repository/repository.go does. */
 export async function renderDirectory(context: RenderContext, request: SourceRequest): Promise<Accounted> {

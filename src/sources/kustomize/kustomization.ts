@@ -2,10 +2,10 @@ import { posix } from 'node:path'
 import type { Trace } from '../../model/document.js'
 import { type Json, type JsonObject, type Path, isObject } from '../../model/json.js'
 import type { Snapshot } from '../../repository/snapshot.js'
+import { tracerFor } from '../../repository/trace-file.js'
 import { memoized } from '../../system/collections.js'
 import { type ParsedDocument, type YamlError, parseDocuments } from '../../yaml/parse.js'
 import { KUSTOMIZATION_NAMES } from '../source-type.js'
-import { tracerFor } from '../trace-file.js'
 
 /** The fields that do something, in the order in which Kustomize acts on them (api/internal/target). */
 export const FIELDS = [

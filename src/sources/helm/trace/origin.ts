@@ -1,9 +1,9 @@
 import { type Document, type Place, type Trace, below, tracePlace, valueOf } from '../../../model/document.js'
 import { type Json, type JsonObject, type Path, isObject } from '../../../model/json.js'
+import { fileDocument, locationAt } from '../../../repository/trace-file.js'
 import { memoized, once } from '../../../system/collections.js'
 import { splitLines } from '../../../system/text.js'
 import { parseObject } from '../../../yaml/parse.js'
-import { fileDocument, locationAt } from '../../trace-file.js'
 import { type Origin, type TreeFile, textOf } from './tree.js'
 
 const parsed = new Map<string, JsonObject>()

@@ -1,13 +1,13 @@
 import { type Place, type Trace, placeIn, tracePlace, valueOf } from '../../../model/document.js'
 import { type Json, isObject, stringAt, stringsAt, valueAt } from '../../../model/json.js'
 import { holdsSecretValues, unwrapList } from '../../../model/manifest.js'
+import { locationAt, tracedFrom } from '../../../repository/trace-file.js'
 import { LIMITS } from '../../../system/limits.js'
 import type { Runtime } from '../../../system/runtime.js'
 import { splitLines } from '../../../system/text.js'
 import { parseDocuments } from '../../../yaml/parse.js'
 import { faultTracer, readManifestFile } from '../../manifest-file.js'
 import { maskError } from '../../mask-error.js'
-import { locationAt, tracedFrom } from '../../trace-file.js'
 import {
   type Directive,
   type InputFile,

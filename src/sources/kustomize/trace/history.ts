@@ -1,7 +1,7 @@
 import { type Manifest, isSecret } from '../../../model/manifest.js'
+import { tracedFrom } from '../../../repository/trace-file.js'
 import type { Runtime } from '../../../system/runtime.js'
 import { objectTracer, readManifestFile } from '../../manifest-file.js'
-import { tracedFrom } from '../../trace-file.js'
 import type { Directive, Hole, Layer, Step } from '../layer.js'
 import { type Action, actionsOf } from './actions.js'
 import { type Author, baseAuthor } from './authors.js'

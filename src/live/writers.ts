@@ -1,7 +1,7 @@
-import { ARGO_CD_MANAGER } from '../live/api-server.js'
-import type { Manager } from '../live/managed-fields.js'
-import { operatorOfManager } from '../live/schemas/operators.js'
 import type { Config } from '../repository/config/config.js'
+import { ARGO_CD_MANAGER } from './api-server.js'
+import type { Manager } from './managed-fields.js'
+import { operatorOfManager } from './schemas/operators.js'
 
 /** A field manager, and who that is. */
 export interface Writer extends Pick<Manager, 'name' | 'time'> {

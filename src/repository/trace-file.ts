@@ -1,13 +1,13 @@
 import { type Document, type Location, type Place, type Trace, tracePlace } from '../model/document.js'
 import { type JsonObject, type Path, isObject } from '../model/json.js'
 import { type Manifest, seal, toManifest, unwrapList } from '../model/manifest.js'
+import type { Checkout } from '../sources/context.js'
 import { memoized, once } from '../system/collections.js'
 import { LIMITS } from '../system/limits.js'
 import { lastAtMost } from '../system/sorted.js'
 import { splitLines } from '../system/text.js'
 import { type DocumentText, type ParsedDocument, parseDocuments } from '../yaml/parse.js'
 import type { Position } from '../yaml/position.js'
-import type { Checkout } from './context.js'
 
 /** Many spans are asked of one text in a row. */
 let indexed = { text: '', lineStarts: [0] }

@@ -1,5 +1,5 @@
-import { LIMITS } from '../system/limits.js'
-import { type RunResult, run } from '../system/process.js'
+import { LIMITS } from '../../system/limits.js'
+import { type RunResult, run } from '../../system/process.js'
 
 /** All that a renderer is told. The benchmark gives its floor the same. */
 export function rendererEnvironment(scratch: string): NodeJS.ProcessEnv {
