@@ -11,6 +11,6 @@ export function tokenSettings(
     [`GIT_CONFIG_KEY_${taken}`]: key,
     [`GIT_CONFIG_VALUE_${taken}`]: '',
     [`GIT_CONFIG_KEY_${taken + 1}`]: key,
-    [`GIT_CONFIG_VALUE_${taken + 1}`]: `AUTHORIZATION: basic ${btoa(`x-access-token:${token}`)}`,
+    [`GIT_CONFIG_VALUE_${taken + 1}`]: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
   }
 }

@@ -25,9 +25,13 @@ async function jobs({ hosting, onTestFinished }) {
   const run = async ({ inputs, env, isNewMachine = true, ...options } = {}) => {
     if (isNewMachine) fs.rmSync(cache, { recursive: true, force: true })
     fs.writeFileSync(builds, '')
+    // A hosted runner checks out to the same path in every job.
+    const workspace = path.join(host.folder, 'work')
+    fs.rmSync(workspace, { recursive: true, force: true })
     const [earlierDownloads, earlierEntries] = [downloads.length, service.entries.length]
     const { code } = await host.run({
       event: 'push',
+      workspace,
       inputs: { token: '', kustomize, ...inputs },
       env: { ...service.env, ...env },
       ...options,

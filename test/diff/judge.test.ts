@@ -36,7 +36,8 @@ describe('strategies', () => {
   })
 
   test('files that nothing deploys get no error where other files are deployed', async () => {
-    const report = await lintObjects(deployment(), { files: { 'drafts/all.yaml': scaledDeployment() } })
+    const files = { 'drafts/all.yaml': scaledDeployment() }
+    const report = await lintObjects(deployment(), { files, paths: ['drafts'] })
     expect(severities(report)).toEqual(['warning hpa-replicas'])
     expect(report.findings[0].application).toBeNull()
   })

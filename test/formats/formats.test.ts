@@ -15,7 +15,9 @@ function stored(version) {
 const described = ({ severity, rule, resource }) => [severity, rule, resource?.name].filter(Boolean).join(' ')
 
 test('a version 1 configuration and its suppression comments still act', async () => {
-  const { findings, suppressed, diagnostics } = await lintFolder(stored('v1'), { offline: true })
+  const { findings, suppressed, ...report } = await lintFolder(stored('v1'), { offline: true })
+  // Whether the Helm on PATH is the one of Argo CD 3.4 says nothing of the format.
+  const diagnostics = report.diagnostics.filter(({ message }) => !message.startsWith('charts are rendered with Helm'))
   expect({ findings: findings.map(described), suppressed, diagnostics }).toMatchInlineSnapshot(`
     {
       "diagnostics": [],

@@ -70,6 +70,10 @@ test('a rendered CRD outranks the table', async () => {
     { group: 'gateway.networking.k8s.io', names: { kind: 'HTTPRoute', plural: 'httproutes' } },
   )
   expect(await lint([route])).toEqual(['error crd-defaults HTTPRoute /spec/parentRefs/0/group /spec/parentRefs/0/kind'])
+  definition.metadata = {
+    name: 'httproutes.gateway.networking.k8s.io',
+    annotations: { 'api-approved.kubernetes.io': 'unapproved, for a test' },
+  }
   expect(await lint([definition, route])).toEqual([])
 })
 

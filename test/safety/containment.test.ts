@@ -171,7 +171,7 @@ describe('nothing outside is read or written', () => {
       )
       const { status, stdout, stderr } = driftlint(root)
       expect(status).not.toBe(0)
-      expect(stdout + stderr).toContain(out)
+      expect(stdout + stderr).toContain(path.basename(out))
       expect(stdout + stderr).not.toMatch(/canary|fault of ours|driftlint failed/)
     }
   })

@@ -51,9 +51,8 @@ class Host {
   /** Runs the bundled Action as one step of a new job. `before` is an earlier step, and gets the workspace. */
   async run({ event = 'pull_request', inputs = {}, checkout, at = this.remote, before, ...more } = {}) {
     const job = fs.mkdtempSync(path.join(this.folder, 'job-'))
-    const [workspace, eventFile, outputFile, summaryFile] = ['work', 'event.json', 'output', 'summary'].map((name) =>
-      path.join(job, name),
-    )
+    const [eventFile, outputFile, summaryFile] = ['event.json', 'output', 'summary'].map((name) => path.join(job, name))
+    const { workspace = path.join(job, 'work') } = more
     const [ref, sha, payload] = EVENTS[event](at)
     this.checkOut(workspace, checkout ?? sha, more)
     await before?.(workspace)

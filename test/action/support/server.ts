@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers'
 import { Api, Refusal } from './api.js'
 
 export const TOKEN = 'ghs_0123456789testtoken'
-export const GIT_HEADER = `basic ${Buffer.from(`x-access-token:${TOKEN}`).toString('base64')}`
+export const GIT_HEADER = `Basic ${Buffer.from(`x-access-token:${TOKEN}`).toString('base64')}`
 
 /** A GitHub Enterprise Server on loopback: git under /acme/gitops, and the API under /api/v3. */
 export class Server {
