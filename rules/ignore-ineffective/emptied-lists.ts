@@ -4,6 +4,7 @@ import {
   type Path,
   type Problem,
   type Resource,
+  type Verdict,
   type Write,
   below,
   comparedState,
@@ -22,7 +23,12 @@ import {
  * A rule that takes every item out of a list can itself cause a difference: server-side apply then finds nothing
  * of Argo CD's in the struct around it, and drops that struct.
  */
-export async function emptiedLists(resources: readonly Resource[], judge: Judge, rule: string): Promise<Problem[]> {
+export async function emptiedLists(
+  resources: readonly Resource[],
+  verdicts: readonly Verdict[],
+  judge: Judge,
+  rule: string,
+): Promise<Problem[]> {
   const merged = resources.filter(
     ({ role, strategies }) => role === 'compared' && strategies.join() === 'server-side-apply',
   )
@@ -37,8 +43,11 @@ export async function emptiedLists(resources: readonly Resource[], judge: Judge,
       ),
     ),
   )
-  return (await judge.judge(probes.flat()))
-    .filter(({ outcome }) => outcome === 'drift')
+  // What another manager writes into the struct keeps it.
+  const probed = new Set(probes.flat().map(({ resource }) => resource))
+  const others = verdicts.filter(({ resource }) => probed.has(resource))
+  return (await judge.judge([...others, ...probes.flat()]))
+    .filter((verdict) => verdict.rule === rule && verdict.outcome === 'drift')
     .map(({ resource, write, remaining, assumptions }) => ({
       ...write,
       target: resource.target,

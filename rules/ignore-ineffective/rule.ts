@@ -74,7 +74,7 @@ export const ignoreIneffective: Rule = {
         }),
       )
     const resources = cluster.targets.flatMap((one) => cluster.resourcesOf(one))
-    audits.push(emptiedLists(resources, judge, ignoreIneffective.id))
+    audits.push(emptiedLists(resources, verdicts, judge, ignoreIneffective.id))
     return (await Promise.all(audits)).flat()
   },
 }

@@ -13,7 +13,7 @@ import {
 import { type Schema, childOf } from '../live/schemas/schema.js'
 import type { Simulation } from '../live/simulate.js'
 import { TRACKING_ANNOTATION } from '../live/tracking.js'
-import { COMPARE_OPTIONS, type IgnoreRule, type Strategy } from '../model/application.js'
+import { COMPARE_OPTIONS, type IgnoreRule, SYNC_OPTIONS, type Strategy } from '../model/application.js'
 import { unknownValue } from '../model/change.js'
 import {
   type Json,
@@ -126,8 +126,10 @@ function withLiveClaims(last: JsonObject, config: JsonObject, live: JsonObject):
 }
 
 /** What a server-side apply would leave, worked out locally, and so without webhooks or a CRD's defaults. */
-const structuredMerge: Diff = async (rawConfig, rawLive, { live: { managers } }, comparer) => {
+const structuredMerge: Diff = async (rawConfig, rawLive, simulation, comparer) => {
   const [config, live] = await Promise.all([normalized(rawConfig, comparer), normalized(rawLive, comparer)])
+  if (losesItsChoice(rawConfig, config, comparer.resource)) return clientSide(rawConfig, rawLive, simulation, comparer)
+  const { managers } = simulation.live
   const { dropsEmptiedLists } = behaviourOf(comparer.release)
   const predicted = applied(
     { object: live, managers },
@@ -137,6 +139,14 @@ const structuredMerge: Diff = async (rawConfig, rawLive, { live: { managers } },
     !dropsEmptiedLists,
   ).object
   return comparer.goType ? withDefaultsOnBoth({ live, predicted }, comparer.goType) : { live, predicted }
+}
+
+/** Argo CD reads an object's own `ServerSideApply=true` only after the ignore rules, which may have taken it out. */
+function losesItsChoice(declared: JsonObject, config: JsonObject, { target }: Resource): boolean {
+  const optsIn = (data: JsonObject) => annotationOptions({ data }, SYNC_OPTIONS).includes('ServerSideApply=true')
+  return (
+    optsIn(declared) && !optsIn(config) && target.application?.syncOptions.includes('ServerSideApply=true') === false
+  )
 }
 
 function withDefaultsOnBoth({ live, predicted }: Sides, goType: Schema): Sides {

@@ -103,9 +103,11 @@ async function verdictsOn(trial: Trial, predictions: readonly Prediction[]): Pro
     const hidden = unique(before.differences.flatMap(({ written }) => (written && !left.has(written) ? written : [])))
     const isNeverShown = before.strategies.length + after.strategies.length === 0
     const remaining = isNeverShown ? await unnamedFields(trial, write, live) : after.differences
-    const isIgnored =
-      (before.strategies.length > 0 && !before.deciding.some((strategy) => after.strategies.includes(strategy))) ||
-      (isNeverShown && remaining.length === 0)
+    // A rule can also bring a write out, under a strategy that does not show it otherwise.
+    const stillShows = [...before.deciding, ...resource.strategies].some((strategy) =>
+      after.strategies.includes(strategy),
+    )
+    const isIgnored = (before.strategies.length > 0 && !stillShows) || (isNeverShown && remaining.length === 0)
     const visibleUnder = (!isIgnored && write.visibleUnder) || after.strategies
     return {
       ...prediction,

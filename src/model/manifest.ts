@@ -146,12 +146,12 @@ export function unwrapList(data: JsonObject): { data: JsonObject; prefix: Path }
   return data.items.flatMap((item, index) => (isObject(item) ? [{ data: item, prefix: ['items', index] }] : []))
 }
 
-export function annotationOf(document: Document, key: string): string | undefined {
+export function annotationOf(document: Pick<Document, 'data'>, key: string): string | undefined {
   return stringAt(document.data, 'metadata', 'annotations', key)
 }
 
 /** Argo CD's option annotations are lists with commas between. */
-export function annotationOptions(document: Document, key: string): string[] {
+export function annotationOptions(document: Pick<Document, 'data'>, key: string): string[] {
   return (annotationOf(document, key) ?? '').split(',').flatMap((option) => option.trim() || [])
 }
 

@@ -19,9 +19,9 @@ export function whyDisagreements(findings, drift, managerOf = () => undefined) {
   )
   return [...new Set([...named.keys(), ...shown.keys()])].flatMap((id) => {
     const own = named.get(id) ?? []
-    const [ours, theirs] = [own.flatMap(({ fields }) => fields), shown.get(id)?.fields ?? []].map((fields) =>
-      [...new Set(fields)].sort(),
-    )
+    // The lab lists no field for an object that differs in its generation alone.
+    const inLab = shown.get(id)?.fields.length === 0 ? ['/metadata/generation'] : (shown.get(id)?.fields ?? [])
+    const [ours, theirs] = [own.flatMap(({ fields }) => fields), inLab].map((fields) => [...new Set(fields)].sort())
     if (ours.join() !== theirs.join()) return `${id}: Argo CD shows [${theirs.join(' ')}], we name [${ours.join(' ')}]`
     return own.flatMap(({ fields, details }) => {
       const manager = fields.map((field) => managerOf(id, field)).find(Boolean)
