@@ -1,3 +1,4 @@
+import v8 from 'node:v8'
 import { RULES } from '../rules/index.js'
 import { JqRunner } from './diff/jq.js'
 import type { Verdict } from './diff/verdicts.js'
@@ -51,12 +52,19 @@ export interface Examined {
   diagnostics?: Diagnostic[]
 }
 
+const MANY_OBJECTS = 5000
+
 /** Runs the rules on the targets that pass the test. The others are only their neighbours. */
 export async function examine(
   clusters: readonly Cluster[],
   { runtime }: Workspace,
   isJudged: (target: Target) => boolean = () => true,
 ): Promise<Examined> {
+  const objects = clusters
+    .flatMap(({ targets }) => targets.flatMap(({ sources }) => sources))
+    .flatMap(({ manifests }) => manifests)
+  // Simulating leaves much garbage, and V8 would let the heap grow to four times what is in use.
+  if (objects.length > MANY_OBJECTS) v8.setFlagsFromString('--heap-growing-percent=50')
   const jq = new JqRunner(runtime.cache)
   const all: Examined[] = []
   for (const cluster of clusters) {

@@ -12,6 +12,7 @@ import {
   examined,
   fieldName,
   goTypeOf,
+  isIgnoredByName,
   memoized,
   observed,
   refusalOf,
@@ -60,11 +61,15 @@ function sightingsIn(resource: Resource, cluster: Cluster): Sighting[] {
   if (!seen?.surveys.some(({ unknown }) => unknown.length > 0)) return []
   return memoized(byResource, resource, () =>
     unknownFields(seen).map((field) => {
-      const failing = reachesTheDiff(resource, field.path)
-        ? MERGES_BY_SCHEMA
-        : seen.facts.builtIn
-          ? []
-          : (['server-side-diff'] as const)
+      const isCompared = reachesTheDiff(resource, field.path)
+      // A dry run is sent ignored fields too, and a custom resource as it was written.
+      const isSent = isCompared || !seen.facts.builtIn
+      const failing =
+        isCompared && !isIgnoredByName(resource, field.path)
+          ? MERGES_BY_SCHEMA
+          : isSent
+            ? (['server-side-diff'] as const)
+            : []
       return { seen, field, refusal: field.tolerated ? undefined : refusalOf(resource, failing) }
     }),
   )

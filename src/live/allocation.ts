@@ -1,12 +1,48 @@
 import { unknownValue } from '../model/change.js'
-import { type Json, type JsonObject, listAt, mapEntries, objectAt, stringAt, valueAt } from '../model/json.js'
+import {
+  type Json,
+  type JsonObject,
+  isEqual,
+  listAt,
+  mapEntries,
+  objectAt,
+  stringAt,
+  valueAt,
+  withValue,
+} from '../model/json.js'
 
 export const ALLOCATED = unknownValue('set by Kubernetes')
 
-/** What the API server chooses for a Service that leaves it open, and keeps from then on. */
+/** What the API server sets in a built-in object after admission, given what it held before. */
 export function withAllocations(object: JsonObject, before: JsonObject | undefined): JsonObject {
+  if (object.kind === 'DaemonSet') return withTemplateGeneration(object, before)
+  return object.kind === 'Service' ? withAddresses(withoutIdlePolicy(object, before), before) : object
+}
+
+export const TEMPLATE_GENERATION = ['metadata', 'annotations', 'deprecated.daemonset.template.generation']
+
+/** It counts the changes to the pod template. */
+function withTemplateGeneration(object: JsonObject, before: JsonObject | undefined): JsonObject {
+  const [now, earlier] = [object, before].map((side) => stringAt(side, ...TEMPLATE_GENERATION))
+  if (now !== '0' && now !== earlier) return object
+  const isSame = isEqual(valueAt(object, 'spec', 'template'), valueAt(before, 'spec', 'template'))
+  return withValue(object, TEMPLATE_GENERATION, isSame ? earlier : String((Number(earlier) || 0) + 1))
+}
+
+/** A Service that is no longer reached from outside loses its policy for that. */
+function withoutIdlePolicy(object: JsonObject, before: JsonObject | undefined): JsonObject {
+  const policy = ['spec', 'externalTrafficPolicy']
+  const isExposed = (side: JsonObject | undefined) =>
+    ['NodePort', 'LoadBalancer'].includes(stringAt(side, 'spec', 'type') ?? '') ||
+    listAt(side, 'spec', 'externalIPs').length > 0
+  const isIdle = isExposed(before) && !isExposed(object) && valueAt(object, ...policy) === valueAt(before, ...policy)
+  return isIdle ? withValue(object, policy, undefined) : object
+}
+
+/** What a Service leaves open is chosen once, and kept from then on. */
+function withAddresses(object: JsonObject, before: JsonObject | undefined): JsonObject {
   const type = stringAt(object, 'spec', 'type')
-  if (object.kind !== 'Service' || type === 'ExternalName') return object
+  if (type === 'ExternalName') return object
   const spec = objectAt(object, 'spec')
   const chosen: JsonObject = {
     clusterIP: ALLOCATED,

@@ -15,7 +15,7 @@ import {
 } from '../model/json.js'
 import { isSecret } from '../model/manifest.js'
 import { holdsPlaceholder } from '../model/placeholder.js'
-import { withAllocations } from './allocation.js'
+import { TEMPLATE_GENERATION, withAllocations } from './allocation.js'
 import { jsonMerge, strategicMerge, withoutNulls } from './client-side-apply.js'
 import { oncePerList, throughGoType, withGoDefaults, withSchemaDefaults } from './go-types.js'
 import { type Owned, applied, updated } from './managed-fields.js'
@@ -110,7 +110,7 @@ export class ApiServer {
     const { schema, isBuiltIn } = this.kind
     if (!isBuiltIn) return withSchemaDefaults(pruned(object, schema), schema) as JsonObject
     const typed = throughGoType(withStringDataFolded(object), schema) as JsonObject
-    return withClaimTypes(withGoDefaults(typed, schema))
+    return converted(withGoDefaults(typed, schema))
   }
 }
 
@@ -135,8 +135,10 @@ export function withStringDataFolded(object: JsonObject): JsonObject {
 export const CLAIM_TEMPLATES = ['spec', 'volumeClaimTemplates']
 export const CLAIM_TYPE = { apiVersion: 'v1', kind: 'PersistentVolumeClaim' }
 
-/** These come from converting a StatefulSet and not from defaulting it, so Argo CD does not know them. */
-function withClaimTypes(object: JsonObject): JsonObject {
+/** These come from converting an object and not from defaulting it, so Argo CD does not know them. */
+function converted(object: JsonObject): JsonObject {
+  if (object.kind === 'DaemonSet')
+    return withValue(object, TEMPLATE_GENERATION, valueAt(object, ...TEMPLATE_GENERATION) ?? '0')
   const templates = object.kind === 'StatefulSet' ? listAt(object, ...CLAIM_TEMPLATES) : []
   if (templates.every((template) => valueAt(template, 'kind') && valueAt(template, 'apiVersion'))) return object
   return withValue(

@@ -121,10 +121,11 @@ export function isEqual(left: Json | undefined, right: Json | undefined): boolea
 export function mapEntries(map: JsonObject, change: (value: Json, key: string) => Json | undefined): JsonObject {
   let entries: [string, Json][] | undefined
   const keys = Object.keys(map)
-  for (const [index, key] of keys.entries()) {
+  for (const key of keys) {
     const value = map[key] ?? null
     const changed = change(value, key)
-    if (changed !== value) entries ??= keys.slice(0, index).map((earlier) => [earlier, map[earlier] ?? null])
+    if (changed !== value)
+      entries ??= keys.slice(0, keys.indexOf(key)).map((earlier) => [earlier, map[earlier] ?? null])
     if (changed !== undefined) entries?.push([key, changed])
   }
   return entries ? Object.fromEntries(entries) : map

@@ -1,0 +1,13 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: argocd-cm
+  namespace: argocd
+  labels:
+    app.kubernetes.io/part-of: argocd
+data:
+  resource.customizations.ignoreDifferences.shop.example.com_Widget: |
+    managedFieldsManagers:
+      - fleet-tuner
+      - someone-else
+    jqPathExpressions: []

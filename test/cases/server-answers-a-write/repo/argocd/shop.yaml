@@ -1,0 +1,25 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: shop
+  namespace: argocd
+  annotations:
+    argocd.argoproj.io/compare-options: ServerSideDiff=false
+spec:
+  project: default
+  source:
+    repoURL: https://git.example.com/platform/gitops.git
+    targetRevision: HEAD
+    path: shop
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: shop
+  syncPolicy:
+    syncOptions:
+      - ServerSideApply=false
+  ignoreDifferences:
+    - group: apps
+      kind: DaemonSet
+      name: o133
+      jqPathExpressions:
+        - .spec.template.spec.containers[0].readinessProbe
