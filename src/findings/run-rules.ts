@@ -41,7 +41,7 @@ async function predictionsOf(
   cluster: Cluster,
 ): Promise<Prediction[]> {
   const asked = rules
-    .filter((rule) => rule.predict)
+    .filter((rule) => rule.predict !== undefined)
     .flatMap((rule) =>
       resources.flatMap((resource) =>
         withRecord(() => rule.predict?.(resource, cluster) ?? []).map(async (writes) =>

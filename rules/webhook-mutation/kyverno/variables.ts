@@ -1,4 +1,4 @@
-import { type JSONValue, search } from '@jmespath-community/jmespath'
+import { search } from '@jmespath-community/jmespath'
 import {
   type Json,
   type JsonObject,
@@ -42,7 +42,7 @@ export function closed(known: Variables, prefix = ''): JsonObject {
 
 export function evaluate(expression: string, data: Json): Json {
   try {
-    if (expression.split(',').length <= MOST_COMMAS) return search(data as JSONValue, expression) as Json
+    if (expression.split(',').length <= MOST_COMMAS) return search(data, expression)
   } catch (error) {
     if (error instanceof Unevaluated) throw error
   }
