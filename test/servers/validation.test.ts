@@ -8,9 +8,11 @@ import { withDependentDefaults } from '../../src/live/built-in-defaults.js'
 import { builtInSchema } from '../../src/live/schemas/built-with.js'
 import { readBoundedOpenApi } from '../../src/live/schemas/schema.js'
 import { refusalsOf } from '../../src/live/validation.js'
-import { differingPaths, valueAt } from '../../src/model/json.js'
+import { differingPaths, valueAt, withValue } from '../../src/model/json.js'
 import { splitApiVersion } from '../../src/model/manifest.js'
 import { groupBy } from '../../src/system/collections.js'
+import { KINDS, METADATA } from '../argocd/generator/kinds.js'
+import { pathOf } from '../argocd/lab/writes.js'
 import { TEXT, cart, cartDefinition, list, map } from '../support/definitions.js'
 import { edited, editsOf } from './mutations.js'
 
@@ -48,6 +50,25 @@ test('no specimen is refused, and each default that depends on another field is 
     for (const path of differingPaths(specimen, ours))
       expect({ [path.join('.')]: valueAt(body, ...path) }).toMatchObject({ [path.join('.')]: valueAt(ours, ...path) })
   }
+})
+
+test("of the values that the lab's generator declares, we refuse exactly those that the server does", async () => {
+  const wrong = []
+  for (const { base, fields } of KINDS.filter(({ base }) => schemaOf(base))) {
+    for (const { pointer, within = {}, required, isUnknown, odd = [], ...field } of [...fields, ...METADATA]) {
+      const values = [field.value, field.default, ...odd, required ? undefined : field.zero]
+      for (const value of isUnknown ? [] : values.filter((one) => one !== undefined)) {
+        const object = [...Object.entries(within), [pointer, value]].reduce(
+          (result, [at, one]) => withValue(result, pathOf(at), one),
+          { ...base, metadata: { name: 'web' } },
+        )
+        const isRefused = refusals(object, schemaOf(base)).length > 0
+        if ((await server.dryRun(object)).ok === isRefused)
+          wrong.push(`${base.kind} ${pointer}: ${JSON.stringify(value)}`)
+      }
+    }
+  }
+  expect(wrong).toEqual([])
 })
 
 test('the server refuses each built-in object that we say it does', { timeout: 1_800_000 }, async () => {

@@ -160,6 +160,11 @@ export class Field {
       this.refuse(`has the ${what} "${this.text}", which must be ${description}`)
   }
 
+  /** For a Go pointer, where empty text is not the same as none. */
+  mustNotBeEmpty(): void {
+    if (this.value === '') this.refuse(`has an empty ${this.name}`)
+  }
+
   keyMustBe({ test, description }: Format, what: string): void {
     if (!test(this.name) && !isUnsettled(this.name))
       this.refuse(`has the ${what} "${this.name}", which must be ${description}`)

@@ -7,6 +7,7 @@ import {
   type Field,
   type Format,
   PORT_NAME,
+  QUALIFIED_NAME,
   SUBDOMAIN,
   checkLabels,
   checkPort,
@@ -48,10 +49,13 @@ function checkService(object: Field): void {
   if (type === 'ExternalName') spec.at('externalName').require()
   else if (type && !mayBeHeadless) spec.at('ports').require()
   checkLabels(spec.at('selector'))
+  spec.at('internalTrafficPolicy').mustNotBeEmpty()
   for (const port of ports) {
     if (ports.length > 1 && port.at('name').isBlank)
       port.at('name').refuse('has several ports, and one without a name', 'absent')
     port.at('name').mustBe(DNS_LABEL, 'port name')
+    port.at('appProtocol').mustBe(QUALIFIED_NAME)
+    port.at('appProtocol').mustNotBeEmpty()
     for (const key of ['port', 'targetPort']) checkPort(port.at(key))
     if (type === 'ClusterIP' && port.at('nodePort').isSet) port.at('nodePort').forbid('its type is ClusterIP')
   }
@@ -83,6 +87,7 @@ function checkBackend(backend: Field): void {
 
 function checkIngress(object: Field): void {
   const spec = object.at('spec')
+  spec.at('ingressClassName').mustNotBeEmpty()
   if (spec.at('rules').isBlank && spec.at('defaultBackend').value === undefined)
     spec.at('rules').refuse('has neither rules nor a defaultBackend', 'absent')
   checkBackend(spec.at('defaultBackend'))
