@@ -2,8 +2,9 @@ import fs from 'node:fs'
 import fc from 'fast-check'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { ApiServer } from '../../scripts/tables/api-server.js'
+import { ApiServer as SimulatedServer } from '../../src/live/api-server.js'
 import { readOpenApi } from '../../src/live/schemas/schema.js'
-import { surveyOf } from '../../src/live/survey.js'
+import { withObjectFields } from '../../src/live/survey.js'
 import { differingPaths, mergePatch, valueAt } from '../../src/model/json.js'
 import { pointerSteps, toPointer } from '../../src/model/path.js'
 import { canonicalQuantity } from '../../src/model/quantity.js'
@@ -177,23 +178,12 @@ function expectFieldsToDiffer(findings, written, live) {
     }
 }
 
-/** For a custom resource, the walk must account for everything that the server drops, or adds inside a list. */
-function expectWalkToBeComplete(definition, written, live) {
-  const { unknown, nulls, defaults } = surveyOf(
-    written,
-    readOpenApi(definition.spec.versions[0].schema.openAPIV3Schema),
-  )
-  const changed = differingPaths(written.spec, live.spec, ['spec'])
-  const pointers = (paths) =>
-    paths
-      .map(toPointer)
-      .filter((pointer) => pointer.startsWith('/spec/'))
-      .sort()
-  const dropped = changed.filter((path) => valueAt(live, ...path) === undefined)
-  expect(pointers([...unknown, ...nulls].map(({ path }) => path))).toEqual(pointers(dropped))
-  const added = changed.filter((path) => !dropped.includes(path) && path.some(Number.isInteger))
-  expect(pointers(defaults.map(({ path }) => path))).toEqual(expect.arrayContaining(pointers(added)))
-  for (const { path, value } of defaults) expect(valueAt(live, ...path)).toEqual(value)
+/** The simulated storage must drop from a custom resource, and add to it, all that the server does. */
+function expectSameStorage(definition, written, live, mode) {
+  const schema = withObjectFields(readOpenApi(definition.spec.versions[0].schema.openAPIV3Schema))
+  const simulated = new SimulatedServer({ schema, isBuiltIn: false, hasStatusEndpoint: false })
+  // Unlike kubectl, the applier sends nulls as they are.
+  expect(simulated.sync(written, mode === 'server-side' ? mode : 'replace').object.spec).toEqual(live.spec)
 }
 
 describe.each(['client-side', 'server-side'])('applied %s', (mode) => {
@@ -203,7 +193,10 @@ describe.each(['client-side', 'server-side'])('applied %s', (mode) => {
     const { findings } = await lintObjects(objects, { files, spec: mode === 'server-side' ? SERVER_SIDE_APPLY : {} })
     let definition
     for (const written of objects) {
-      const own = findings.filter(({ rule, resource }) => RULES.test(rule) && resource.kind === written.kind)
+      const own = findings.filter(
+        ({ rule, resource }) =>
+          RULES.test(rule) && resource.kind === written.kind && resource.name === written.metadata.name,
+      )
       const tabled = definitionFromTable(written, RELEASES[written.apiVersion])
       if (tabled) await applier.define((definition = JSON.parse(JSON.stringify(tabled))))
 
@@ -218,7 +211,7 @@ describe.each(['client-side', 'server-side'])('applied %s', (mode) => {
       )
       if (written.kind === 'CustomResourceDefinition' && objects.length > 1)
         await applier.define((definition = written))
-      else if (definition) expectWalkToBeComplete(definition, written, body)
+      else if (definition) expectSameStorage(definition, written, body, mode)
     }
   })
 })
