@@ -28,10 +28,10 @@ import {
   subDocument,
   unique,
 } from '../../src/api.js'
-import { emptiedLists } from './emptied-lists.js'
 import { expressionFlaws } from './expressions.js'
 import { type Flaw, type Scope, replacing } from './flaw.js'
 import { keyFlaws, misplacedRules } from './keys.js'
+import { emptiedLists, keylessItems } from './merged-lists.js'
 import { pointerFlaws } from './pointers.js'
 import { selectorFlaws } from './selector.js'
 
@@ -74,7 +74,7 @@ export const ignoreIneffective: Rule = {
         }),
       )
     const resources = cluster.targets.flatMap((one) => cluster.resourcesOf(one))
-    audits.push(emptiedLists(resources, verdicts, judge, ignoreIneffective.id))
+    audits.push(emptiedLists(resources, verdicts, judge, ignoreIneffective.id), keylessItems(resources, judge))
     return (await Promise.all(audits)).flat()
   },
 }

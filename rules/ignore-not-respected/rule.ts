@@ -1,4 +1,24 @@
-import { type Path, type Problem, RESPECT_IGNORE, type Remedy, type Rule, type Verdict, below, comparedPath, groupBy, ignoreRulesFor, listOf, nameOf, needsRespecting, pointerSteps, printYaml, respectSteps, startsWith, toPointer, uniqueBy } from '../../src/api.js'
+import {
+  type Path,
+  type Problem,
+  RESPECT_IGNORE,
+  type Remedy,
+  type Rule,
+  type Verdict,
+  below,
+  comparedPath,
+  groupBy,
+  ignoreRulesFor,
+  listOf,
+  nameOf,
+  needsRespecting,
+  pointerSteps,
+  printYaml,
+  respectSteps,
+  startsWith,
+  toPointer,
+  uniqueBy,
+} from '../../src/api.js'
 
 type Reset = Verdict['ignored'][number] & { verdict: Verdict }
 

@@ -1,4 +1,22 @@
-import { type Cluster, type IgnoreRule, Judge, type Problem, RESPECT_IGNORE, type Rule, type Target, below, comparedState, matchesGlob, nameOf, noOutcomes, ownIgnoreRules, pathsRemovedBy, selects, toPointer, valueAt } from '../../src/api.js'
+import {
+  type Cluster,
+  type IgnoreRule,
+  Judge,
+  type Problem,
+  RESPECT_IGNORE,
+  type Rule,
+  type Target,
+  below,
+  comparedState,
+  matchesGlob,
+  nameOf,
+  noOutcomes,
+  ownIgnoreRules,
+  pathsRemovedBy,
+  selects,
+  toPointer,
+  valueAt,
+} from '../../src/api.js'
 
 export const ignoreTooBroad: Rule = {
   id: 'ignore-too-broad',

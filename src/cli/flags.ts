@@ -82,7 +82,11 @@ export function withAppFlag(command: Command): Command {
 
 export function withLintFlags(command: Command): Command {
   return withReportFlags(withAppFlag(command))
-    .option('--assume <key=value>', 'report only what would change if this key under assume had this value (repeatable)', collect)
+    .option(
+      '--assume <key=value>',
+      'report only what would change if this key under assume had this value (repeatable)',
+      collect,
+    )
     .option('--repo <url>', 'vet the chart of the given name from this chart repository')
     .option('--chart-version <version>', 'the version or range of the chart to vet')
     .addOption(new Option('--since <ref>', 'report only what changed since this branch or commit').conflicts('staged'))

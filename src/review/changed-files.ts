@@ -32,7 +32,9 @@ export class Change {
 
   /** Whether no file comes or goes, and no link or submodule is involved. */
   readonly onlyEdits = once(() =>
-    [...this.paths].every((path) => [this.before, this.after].every(({ entries }) => entries.get(path)?.isLink === false)),
+    [...this.paths].every((path) =>
+      [this.before, this.after].every(({ entries }) => entries.get(path)?.isLink === false),
+    ),
   )
 
   /** Also where a link on the way to the file leads elsewhere than it did. */

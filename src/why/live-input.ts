@@ -2,8 +2,27 @@ import type { Live } from '../live/api-server.js'
 import { LAST_APPLIED } from '../live/client-side-apply.js'
 import { type Manager, STEP } from '../live/managed-fields.js'
 import { unknownValue } from '../model/change.js'
-import { type Json, type JsonObject, isObject, listAt, mapEntries, objectAt, stringAt, valueAt, withValue, withoutPaths } from '../model/json.js'
-import { MASK, type Manifest, type SealedObject, sameSecretValue, seal, splitApiVersion, unwrapList } from '../model/manifest.js'
+import {
+  type Json,
+  type JsonObject,
+  isObject,
+  listAt,
+  mapEntries,
+  objectAt,
+  stringAt,
+  valueAt,
+  withValue,
+  withoutPaths,
+} from '../model/json.js'
+import {
+  MASK,
+  type Manifest,
+  type SealedObject,
+  sameSecretValue,
+  seal,
+  splitApiVersion,
+  unwrapList,
+} from '../model/manifest.js'
 import { compareText } from '../system/collections.js'
 import { UsageError } from '../system/errors.js'
 import { parseDocuments, parseObject } from '../yaml/parse.js'
@@ -25,7 +44,8 @@ export function readLiveObjects(name: string, text: string, application: string)
   if (/^={5} \S*\/\S+ \S*\/\S+ ={5,6}\s*$/m.test(text))
     throw new UsageError(`${name} is the text of "argocd app diff", which does not say who wrote a field; ${advice}`)
   const documents = parseDocuments(text)
-  for (const { error } of documents) if (error) throw new UsageError(`${name}:${error.line}: ${error.message}; ${advice}`)
+  for (const { error } of documents)
+    if (error) throw new UsageError(`${name}:${error.line}: ${error.message}; ${advice}`)
   const objects = documents
     .flatMap(({ value }) => (Array.isArray(value) ? value : [value]))
     .flatMap((value) => (isObject(value) ? unwrapList(value) : []))
@@ -52,7 +72,9 @@ function toLiveObject(data: JsonObject): LiveObject {
     sealed: seal(hasAnnotations ? bare : withValue(bare, ['metadata', 'annotations'], undefined)),
     lastApplied: lastApplied && !lastApplied.error ? seal(lastApplied.data) : undefined,
     managers: listAt(data, ...MANAGED_FIELDS).map(toManager),
-    maskedAsOther: values.filter(([, value]) => typeof value === 'string' && /^\+{9,}$/.test(value)).map(([key]) => key),
+    maskedAsOther: values
+      .filter(([, value]) => typeof value === 'string' && /^\+{9,}$/.test(value))
+      .map(([key]) => key),
   }
 }
 
@@ -77,7 +99,9 @@ function toManager(entry: Json): Manager {
 function respelt(step: string): string {
   if (step.startsWith('f:') || !step.includes('\\')) return step
   const { value = null } = parseDocuments(step.slice(2))[0] ?? {}
-  const sorted = isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b))) : value
+  const sorted = isObject(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b)))
+    : value
   return step.slice(0, 2) + JSON.stringify(sorted)
 }
 
@@ -88,7 +112,8 @@ function respelt(step: string): string {
 export function liveStateOf(live: LiveObject, git: SealedObject, isSuspect: (key: string) => boolean): Live {
   const { sealed, lastApplied, managers, maskedAsOther } = live
   const other = unknownValue('another value')
-  const differs = (key: string) => sameSecretValue(sealed, git, key) === false || (maskedAsOther.includes(key) && isSuspect(key))
+  const differs = (key: string) =>
+    sameSecretValue(sealed, git, key) === false || (maskedAsOther.includes(key) && isSuspect(key))
   const recordedAs = (key: string) => {
     if (!lastApplied || sameSecretValue(lastApplied, git, key) !== false) return MASK
     return sameSecretValue(lastApplied, sealed, key) ? other : unknownValue('an earlier value')
@@ -97,7 +122,9 @@ export function liveStateOf(live: LiveObject, git: SealedObject, isSuspect: (key
     keyDigests === undefined
       ? data
       : mapEntries(data, (values, field) =>
-          /^(?:stringD|d)ata$/.test(field) && isObject(values) ? mapEntries(values, (value, key) => (value === MASK ? maskOf(key) : value)) : values,
+          /^(?:stringD|d)ata$/.test(field) && isObject(values)
+            ? mapEntries(values, (value, key) => (value === MASK ? maskOf(key) : value))
+            : values,
         )
   return {
     object: remasked(sealed, (key) => (differs(key) ? other : MASK)),

@@ -24,7 +24,10 @@ async function explainAndFix(lab, folder, strategy) {
   const [spec, files] = [readCase(folder), filesOf(folder, strategy)]
   const root = createRepository(files)
   const refused = new Set(verdict.rejected?.map(({ name }) => name))
-  const managerOf = managersIn(spec, states.flatMap(({ live }) => live ?? []))
+  const managerOf = managersIn(
+    spec,
+    states.flatMap(({ live }) => live ?? []),
+  )
   const applications = unique(states.filter(({ live }) => live).map(({ application }) => application))
 
   const [wrong, inputs] = [[], new Map()]
@@ -32,7 +35,13 @@ async function explainAndFix(lab, folder, strategy) {
     inputs.set(name, (await lab.argocd('app', 'manifests', name, '--source', 'live')).stdout)
     const { findings } = await why(root, name, inputs.get(name))
     const compared = findings.filter(({ resource }) => !refused.has(resource?.name))
-    wrong.push(...whyDisagreements(compared, verdict.drift.filter(({ application }) => application === name), managerOf))
+    wrong.push(
+      ...whyDisagreements(
+        compared,
+        verdict.drift.filter(({ application }) => application === name),
+        managerOf,
+      ),
+    )
   }
   const unfixed = new Set()
   for (const name of applications)
@@ -41,14 +50,19 @@ async function explainAndFix(lab, folder, strategy) {
 
   const fixed = Object.fromEntries(Object.keys(files).map((file) => [file, fs.readFileSync(path.join(root, file))]))
   served.commit(fixed)
-  const declared = Object.keys(fixed).flatMap((file) => (file.startsWith('argocd/') ? objectsIn(String(fixed[file])) : []))
-  await lab.apply(declared.filter(({ kind, metadata }) => kind === 'Application' && applications.includes(metadata.name)).map(inLab))
+  const declared = Object.keys(fixed).flatMap((file) =>
+    file.startsWith('argocd/') ? objectsIn(String(fixed[file])) : [],
+  )
+  await lab.apply(
+    declared.filter(({ kind, metadata }) => kind === 'Application' && applications.includes(metadata.name)).map(inLab),
+  )
   for (const name of applications) await lab.sync(name)
   await replay(lab, spec.cluster?.writes ?? [])
   for (const name of applications) {
     const { drift, rejected } = await lab.verdict(name)
     for (const { kind, name: object, fields = ['refused'] } of [...drift, ...rejected])
-      if (!unfixed.has(object) && !refused.has(object)) wrong.push(`${kind}/${object} is not Synced after its fix: ${fields.join(' ')}`)
+      if (!unfixed.has(object) && !refused.has(object))
+        wrong.push(`${kind}/${object} is not Synced after its fix: ${fields.join(' ')}`)
   }
   const drifting = verdict.drift.filter(({ name }) => unfixed.has(name)).map(({ kind, name }) => `${kind}/${name}`)
   console.log(`${path.basename(folder)} ${strategy}: ${verdict.drift.length} drift, no fix for [${drifting.join(' ')}]`)

@@ -30,7 +30,10 @@ test('takes the example from failing to passing, and a new finding fails it agai
 })
 
 test("the shared file's failOn holds", async () => {
-  const root = createRepository({ 'shop/all.yaml': scaledDeployment(), 'policy/company.yaml': page.block('failOn: warning') })
+  const root = createRepository({
+    'shop/all.yaml': scaledDeployment(),
+    'policy/company.yaml': page.block('failOn: warning'),
+  })
   write(root, { '.driftlint.yaml': 'rules: { hpa-replicas: warning }\n' })
   expect((await shell(root, 'driftlint')).status).toBe(0)
   fs.appendFileSync(path.join(root, '.driftlint.yaml'), page.block('extends:'))

@@ -8,11 +8,24 @@ import { WRITTEN_AT, liveForm, why } from '../support/live.js'
 import { autoscaler, deployment, scaledDeployment } from '../support/objects.js'
 import { application, createRepository } from '../support/repository.js'
 
-const settings = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'settings' }, data: { mode: 'slow', size: '1' } }
+const settings = {
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  metadata: { name: 'settings' },
+  data: { mode: 'slow', size: '1' },
+}
 const written = (by, value = 'fast') => liveForm(settings, { writes: [{ by, path: ['data', 'mode'], value }] })
-const repositoryOf = (objects, spec = {}) => ({ 'argocd/shop.yaml': application('shop', spec), 'shop/all.yaml': objects })
+const repositoryOf = (objects, spec = {}) => ({
+  'argocd/shop.yaml': application('shop', spec),
+  'shop/all.yaml': objects,
+})
 const explain = (objects, live, { spec = {}, ...options } = {}) =>
-  why(createRepository(repositoryOf(objects, spec)), 'shop', typeof live === 'string' ? live : JSON.stringify(live), options)
+  why(
+    createRepository(repositoryOf(objects, spec)),
+    'shop',
+    typeof live === 'string' ? live : JSON.stringify(live),
+    options,
+  )
 const messages = ({ diagnostics }) => diagnostics.map(({ message }) => message).join('\n')
 
 describe('who wrote it', () => {
@@ -39,7 +52,9 @@ describe('who wrote it', () => {
     const [web, hpa] = scaledDeployment()
     const scaledBy = (by) => [liveForm(web, { writes: [{ by, path: ['spec', 'replicas'], value: 7 }] }), liveForm(hpa)]
     const { findings } = await explain([web, hpa], scaledBy('kube-controller-manager'))
-    expect(findings).toMatchObject([{ rule: 'hpa-replicas', severity: 'error', diff: expect.stringContaining('replicas: 7') }])
+    expect(findings).toMatchObject([
+      { rule: 'hpa-replicas', severity: 'error', diff: expect.stringContaining('replicas: 7') },
+    ])
     expect(findings[0].details[0]).toContain('confirmed')
     expect((await explain([web, hpa], scaledBy('kubectl-patch'))).findings).toMatchObject([{ rule: 'live-drift' }])
     expect((await explain([web, hpa], [liveForm(web), liveForm(hpa)])).findings).toEqual([])
@@ -94,7 +109,12 @@ test('the owned fields stand in for a CRD that is not at hand', async () => {
   const text = { type: 'string' }
   const items = { type: 'array', listType: 'keyed', keys: ['id'], items: { fields: { id: text } } }
   const schema = { fields: { spec: { fields: { merged: items, whole: { ...items, listType: undefined } } } } }
-  const cart = { apiVersion: 'example.com/v1', kind: 'Cart', metadata: { name: 'a' }, spec: { merged: [{ id: 'a' }], whole: [{ id: 'a' }] } }
+  const cart = {
+    apiVersion: 'example.com/v1',
+    kind: 'Cart',
+    metadata: { name: 'a' },
+    spec: { merged: [{ id: 'a' }], whole: [{ id: 'a' }] },
+  }
   const writes = ['merged', 'whole'].map((list) => ({ by: 'tuner', path: ['spec', list, 1], value: { id: 'b' } }))
   const spec = { syncPolicy: { syncOptions: ['ServerSideApply=true'] } }
   const { findings } = await explain(cart, liveForm(cart, { writes, schema, mode: 'server-side' }), { spec })
@@ -116,15 +136,22 @@ describe('input', () => {
     ['FATA[0000] rpc error', 'no Kubernetes object'],
     [liveForm(deployment(), { application: 'billing' }), 'belong to the Application billing'],
   ])('%j is refused with the right command', async ([input, cause]) => {
-    await expect(explain(settings, input)).rejects.toThrow(new RegExp(`${cause}.*argocd app manifests shop --source live`))
+    await expect(explain(settings, input)).rejects.toThrow(
+      new RegExp(`${cause}.*argocd app manifests shop --source live`),
+    )
   })
 
   test('what could not be compared is said once', async () => {
     const { metadata, ...live } = written('tuner')
-    const input = [{ ...live, metadata: { ...metadata, managedFields: undefined } }, liveForm({ ...settings, metadata: { name: 'old' } })]
+    const input = [
+      { ...live, metadata: { ...metadata, managedFields: undefined } },
+      liveForm({ ...settings, metadata: { name: 'old' } }),
+    ]
     const report = await explain([settings, deployment(), autoscaler()], input)
     expect(report.findings).toMatchObject([{ severity: 'error', details: ['no manager is on record'] }])
-    expect(messages(report)).toMatch(/not in the input, so not compared: Deployment web and HorizontalPodAutoscaler web/)
+    expect(messages(report)).toMatch(
+      /not in the input, so not compared: Deployment web and HorizontalPodAutoscaler web/,
+    )
     expect(messages(report)).toMatch(/no longer in Git.*ConfigMap old/)
     expect(messages(report)).toMatch(/1 object has no managedFields.*--show-managed-fields/)
   })

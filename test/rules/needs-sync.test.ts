@@ -7,7 +7,9 @@ const settings = (data) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { n
 
 async function explain(inGit, live, spec = {}) {
   const root = createRepository({ 'argocd/shop.yaml': application('shop', spec), 'shop/all.yaml': settings(inGit) })
-  return outline(await why(root, 'shop', JSON.stringify(live))).map((line) => line.replace(/ shop\/.*/, '')).sort()
+  return outline(await why(root, 'shop', JSON.stringify(live)))
+    .map((line) => line.replace(/ shop\/.*/, ''))
+    .sort()
 }
 
 test('a field that Git has changed, added or dropped since the last sync is no drift', async () => {

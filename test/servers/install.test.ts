@@ -56,7 +56,10 @@ test.for([
     stderr: '',
   })
   const tsc = [path.join(PROJECT, 'node_modules/typescript/bin/tsc'), '--strict', '--noEmit', '--module', 'nodenext']
-  expect(run(process.execPath, ...tsc, '--lib', 'es2022', path.join(folder, 'typed.mts'))).toMatchObject({ status: 0, stdout: '' })
+  expect(run(process.execPath, ...tsc, '--lib', 'es2022', path.join(folder, 'typed.mts'))).toMatchObject({
+    status: 0,
+    stdout: '',
+  })
 })
 
 test("the README's npx line runs on an npm that refuses git by default, as npm 12 does", async () => {
@@ -69,28 +72,31 @@ test("the README's npx line runs on an npm that refuses git by default, as npm 1
   })
 })
 
-test.for(['driftlint-system', 'driftlint'])('the hook %s blocks new drift, lets old drift be, and checks all when asked to', (id) => {
-  const [project, root] = [projectRepository(), exampleRepository()]
-  const [shown] = parse(recipe('gate-pull-requests').block('repos:').replace('driftlint-system', id)).repos
-  const hooks = shown.hooks.map((hook) => ({ ...hook, args: ['--offline'] }))
-  write(root, {
-    '.pre-commit-config.yaml': { repos: [{ repo: project, rev: git(project, 'rev-parse', 'HEAD'), hooks }] },
-  })
-  git(root, 'add', '-A')
-  const options = { cwd: root, encoding: 'utf8', env: { ...process.env, PRE_COMMIT_HOME: temporaryFolder() } }
-  const preCommit = (...args) => spawnSync('pre-commit', args, options)
-  const failure = { status: 1, stdout: expect.stringContaining('error[hpa-replicas]') }
+test.for(['driftlint-system', 'driftlint'])(
+  'the hook %s blocks new drift, lets old drift be, and checks all when asked to',
+  (id) => {
+    const [project, root] = [projectRepository(), exampleRepository()]
+    const [shown] = parse(recipe('gate-pull-requests').block('repos:').replace('driftlint-system', id)).repos
+    const hooks = shown.hooks.map((hook) => ({ ...hook, args: ['--offline'] }))
+    write(root, {
+      '.pre-commit-config.yaml': { repos: [{ repo: project, rev: git(project, 'rev-parse', 'HEAD'), hooks }] },
+    })
+    git(root, 'add', '-A')
+    const options = { cwd: root, encoding: 'utf8', env: { ...process.env, PRE_COMMIT_HOME: temporaryFolder() } }
+    const preCommit = (...args) => spawnSync('pre-commit', args, options)
+    const failure = { status: 1, stdout: expect.stringContaining('error[hpa-replicas]') }
 
-  expect(preCommit('run')).toMatchObject(failure)
-  commit(root)
-  write(root, { 'README.md': 'Shop\n' })
-  git(root, 'add', '-A')
-  expect(preCommit('run').status).toBe(0)
-  expect(preCommit('run', '--all-files')).toMatchObject(failure)
-  preCommit('install')
-  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com']
-  expect(spawnSync('git', [...identity, 'commit', '-m', 'change'], options)).toMatchObject({
-    status: 0,
-    stderr: expect.stringContaining('Passed'),
-  })
-})
+    expect(preCommit('run')).toMatchObject(failure)
+    commit(root)
+    write(root, { 'README.md': 'Shop\n' })
+    git(root, 'add', '-A')
+    expect(preCommit('run').status).toBe(0)
+    expect(preCommit('run', '--all-files')).toMatchObject(failure)
+    preCommit('install')
+    const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com']
+    expect(spawnSync('git', [...identity, 'commit', '-m', 'change'], options)).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining('Passed'),
+    })
+  },
+)

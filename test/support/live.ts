@@ -13,7 +13,11 @@ export const WRITTEN_AT = '2026-03-02T09:14:00Z'
 
 function fieldsV1(fields) {
   const root = {}
-  for (const field of fields) field.split(STEP).slice(1).reduce((node, step) => (node[step] ??= {}), root)['.'] = {}
+  for (const field of fields)
+    field
+      .split(STEP)
+      .slice(1)
+      .reduce((node, step) => (node[step] ??= {}), root)['.'] = {}
   return root
 }
 
@@ -25,14 +29,34 @@ export function liveForm(object, { writes = [], mode = 'client-side', applicatio
   const { group, version } = splitApiVersion(object.apiVersion)
   const { kind, metadata } = object
   const builtIn = builtInSchema({ group, version, kind }, '1.34.0')
-  const server = new ApiServer({ schema: withObjectFields(builtIn ?? schema), isBuiltIn: Boolean(builtIn), hasStatusEndpoint: true })
-  const annotations = { ...metadata.annotations, 'argocd.argoproj.io/tracking-id': `${application}:${group}/${kind}:shop/${metadata.name}` }
-  const { object: stored, managers, lastApplied } = writes.reduce(
+  const server = new ApiServer({
+    schema: withObjectFields(builtIn ?? schema),
+    isBuiltIn: Boolean(builtIn),
+    hasStatusEndpoint: true,
+  })
+  const annotations = {
+    ...metadata.annotations,
+    'argocd.argoproj.io/tracking-id': `${application}:${group}/${kind}:shop/${metadata.name}`,
+  }
+  const {
+    object: stored,
+    managers,
+    lastApplied,
+  } = writes.reduce(
     (live, { by, path, value }) => server.update(live, [{ path, live: value }], by),
     server.sync({ ...object, metadata: { ...metadata, namespace: 'shop', annotations } }, mode),
   )
-  const managedFields = managers.map(({ name, operation, fields }) => ({ manager: name, operation, time: WRITTEN_AT, fieldsV1: fieldsV1(fields) }))
-  const recorded = withValue(stored, ['metadata', 'annotations', LAST_APPLIED], lastApplied && JSON.stringify(lastApplied))
+  const managedFields = managers.map(({ name, operation, fields }) => ({
+    manager: name,
+    operation,
+    time: WRITTEN_AT,
+    fieldsV1: fieldsV1(fields),
+  }))
+  const recorded = withValue(
+    stored,
+    ['metadata', 'annotations', LAST_APPLIED],
+    lastApplied && JSON.stringify(lastApplied),
+  )
   return { ...recorded, metadata: { ...recorded.metadata, uid: 'd1f7', resourceVersion: '7', managedFields } }
 }
 
@@ -42,4 +66,3 @@ export async function why(cwd, application, text, options = {}) {
   const examine = (clusters, jq) => explain(application, objects, clusters, jq)
   return (await check({ cwd, offline: true, applications: [application], examine, ...options })).report
 }
-

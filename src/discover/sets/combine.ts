@@ -27,12 +27,15 @@ export async function matrixRows(matrix: Generator, run: Run, scope: Scope, gene
   const firstRows = await generate(first, run, inner)
   // Without templates the second generator gives the same rows for each of the first, so it runs once.
   const [sample] = firstRows
-  const isFixed = sample && templatesIn(second.spec).length === 0 && firstRows.every((row) => isBare(row) === isBare(sample))
+  const isFixed =
+    sample && templatesIn(second.spec).length === 0 && firstRows.every((row) => isBare(row) === isBare(sample))
   const rowsFor = async (outer: Row) => generate(await interpolate(second, outer, run), run, { ...inner, outer })
   const fixed = isFixed ? await rowsFor(sample) : undefined
   refuseIfTooMany(firstRows.length * (fixed?.length ?? 0))
   const rowsWith = async (outer: Row) =>
-    (fixed ?? (await rowsFor(outer))).map((row) => joinRows(outer, row, combine(outer.parameters, row.parameters, matrix, run)))
+    (fixed ?? (await rowsFor(outer))).map((row) =>
+      joinRows(outer, row, combine(outer.parameters, row.parameters, matrix, run)),
+    )
   let rows: Row[] = []
   for (let start = 0; start < firstRows.length; start += ROWS_AT_ONCE) {
     const batch = firstRows.slice(start, start + ROWS_AT_ONCE).map((outer) => run.attempt(() => rowsWith(outer), outer))
@@ -45,9 +48,15 @@ export async function matrixRows(matrix: Generator, run: Run, scope: Scope, gene
 /** `values` are filled in with the generator's own rows, and a nested generator's `template` is never used. */
 async function interpolate({ spec, place }: Generator, outer: Row, run: Run): Promise<Generator> {
   const types = Object.keys(spec).filter((type) => type !== 'selector')
-  const without = types.reduce((rest, type) => withValue(withValue(rest, [type, 'values'], undefined), [type, 'template'], undefined), spec)
+  const without = types.reduce(
+    (rest, type) => withValue(withValue(rest, [type, 'values'], undefined), [type, 'template'], undefined),
+    spec,
+  )
   const filled = objectAt(await run.templater.fill(without, outer))
-  return { spec: types.reduce((all, type) => withValue(all, [type, 'values'], valueAt(spec, type, 'values')), filled), place }
+  return {
+    spec: types.reduce((all, type) => withValue(all, [type, 'values'], valueAt(spec, type, 'values')), filled),
+    place,
+  }
 }
 
 function combine(first: JsonObject, second: JsonObject, { place }: Generator, run: Run): JsonObject {

@@ -79,7 +79,11 @@ export function lacksFolder(application: JsonObject, { context }: Run): boolean 
   return sourcePaths(application).some((at) => {
     const text = (field: string) => stringAt(application, ...at, field) ?? ''
     const path = text('path')
-    return path !== '' && context.isUnderTest(text('repoURL'), text('targetRevision')) && !snapshot.isDirectory(posix.join('.', path, '.'))
+    return (
+      path !== '' &&
+      context.isUnderTest(text('repoURL'), text('targetRevision')) &&
+      !snapshot.isDirectory(posix.join('.', path, '.'))
+    )
   })
 }
 

@@ -1,13 +1,5 @@
 import { type Place, below } from '../../model/document.js'
-import {
-  type Json,
-  type JsonObject,
-  isObject,
-  listAt,
-  objectAt,
-  stringAt,
-  valueAt,
-} from '../../model/json.js'
+import { type Json, type JsonObject, isObject, listAt, objectAt, stringAt, valueAt } from '../../model/json.js'
 import { matchesSelector } from '../../model/label-selector.js'
 import { isAtLeast } from '../../model/version.js'
 import { CONFIG_FILE } from '../../repository/config/config.js'

@@ -60,8 +60,12 @@ export async function lintNarrowed(request: Request): Promise<Sides | undefined>
     for (const side of survey.sides) examined.set(side, await examineSide(side))
   } while (await survey.renderNeighbours(isJudged, interests))
 
-  const shared = [...examined.values()].flatMap(({ results }) => results.filter(({ sharedBy }) => sharedBy !== undefined))
-  const restsOnAll = base ? await differsBeyond(isJudged, examined, interests) : shared.some(({ target }) => isJudged(target))
+  const shared = [...examined.values()].flatMap(({ results }) =>
+    results.filter(({ sharedBy }) => sharedBy !== undefined),
+  )
+  const restsOnAll = base
+    ? await differsBeyond(isJudged, examined, interests)
+    : shared.some(({ target }) => isJudged(target))
   if (restsOnAll) return undefined
   const [now, old] = await Promise.all([...examined].map(([side, found]) => withFindings(side, found)))
   const relint: Sides['relint'] = async (snapshot) => {
@@ -137,7 +141,11 @@ class Survey {
   }
 
   /** Renders whatever is of interest to the judged targets. False if nothing was lacking. */
-  async renderNeighbours(isJudged: (target: Target) => boolean, interests: Interests, may: Test = () => true): Promise<boolean> {
+  async renderNeighbours(
+    isJudged: (target: Target) => boolean,
+    interests: Interests,
+    may: Test = () => true,
+  ): Promise<boolean> {
     const before = this.wanted.size
     const isNeighbour: Test = (target, side) => may(target, side) && isOfInterest(target, side, interests)
     const isHint: Test = (target, { renders }) => {
@@ -173,7 +181,9 @@ class Survey {
     this.sides = completed
     // Only discovery works out which API versions a chart is told of.
     const asksForApis = ({ clusters, renders }: Side) =>
-      clusters.some(({ targets }) => targets.some(isJudged) && targets.some((target) => renders.of(target)?.apiVersions))
+      clusters.some(
+        ({ targets }) => targets.some(isJudged) && targets.some((target) => renders.of(target)?.apiVersions),
+      )
     if (completed.some(asksForApis)) await this.discover()
   }
 }
@@ -181,7 +191,9 @@ class Survey {
 function sideOf(renders: Renders, discovery: Discovery, assumeDiff: Strategy | undefined): Side {
   const { workspace } = renders
   const clusters = assembleClusters(discovery.targets, workspace.config, assumeDiff)
-  const placed = clusters.flatMap((cluster) => cluster.targets.map((target) => [target.id, { target, cluster }] as const))
+  const placed = clusters.flatMap((cluster) =>
+    cluster.targets.map((target) => [target.id, { target, cluster }] as const),
+  )
   return { ...discovery, workspace, renders, clusters, placed: new Map(placed) }
 }
 
@@ -213,7 +225,14 @@ async function differsBeyond(
     const { results } = await examine(side.clusters, side.workspace, isNeighbour)
     const lines = [...results, ...own.results.filter(({ sharedBy }) => sharedBy !== undefined)].map(
       ({ rule, sharedBy, target, resource, key, severity, assumptions }) =>
-        JSON.stringify([rule, sharedBy ?? target.id, resource && identityOf(resource), key, severity, assumptions?.length]),
+        JSON.stringify([
+          rule,
+          sharedBy ?? target.id,
+          resource && identityOf(resource),
+          key,
+          severity,
+          assumptions?.length,
+        ]),
     )
     outlines.add(unique(lines).sort().join())
   }

@@ -116,7 +116,8 @@ export class Renders {
   private inherited(holder: object, slot: string): Render[] {
     if (!this.origin) return []
     const { renders, change } = this.origin
-    const isUnreached = ({ sources }: Render) => !sources.some((source) => change.reaches(source, renders.workspace.snapshot))
+    const isUnreached = ({ sources }: Render) =>
+      !sources.some((source) => change.reaches(source, renders.workspace.snapshot))
     return renders.made.get(holder)?.get(slot)?.filter(isUnreached) ?? []
   }
 
@@ -134,7 +135,10 @@ export class Renders {
   ): Promise<Omit<Render, 'key'>> {
     const { snapshot, application } = context
     const outlined = this.wanted.has(key) ? undefined : await this.outline(context, places, exactKey)
-    if (outlined && !(outlined.isOutline && (outlined.footprint.shapesDiscovery || this.wish(context, outlined.sources))))
+    if (
+      outlined &&
+      !(outlined.isOutline && (outlined.footprint.shapesDiscovery || this.wish(context, outlined.sources)))
+    )
       return outlined
 
     let apiVersions: readonly string[] | undefined

@@ -11,7 +11,10 @@ const often = (likely, rare) => fc.oneof({ weight: 8, arbitrary: likely }, { wei
 export const FILES = {
   'apps/One_x/settings.yaml': { key: 'k1', a: 'text', b: null, c: { x: 1000000, y: null } },
   'apps/two/settings.yaml': { key: 'k2', a: 0, b: false, c: {}, d: ['p', 'q'] },
-  'apps/two/deep/settings.yaml': printYaml([{ key: 'k3', a: '' }, { key: 'k1', c: { x: 0.5 }, d: [] }]),
+  'apps/two/deep/settings.yaml': printYaml([
+    { key: 'k3', a: '' },
+    { key: 'k1', c: { x: 0.5 }, d: [] },
+  ]),
   'apps/.hidden/settings.yaml': { key: 'k4' },
   'other/empty.json': '{}',
 }
@@ -68,7 +71,9 @@ function generators(isGo) {
     fc.uniqueArray(oneOf(...patterns), { minLength: 1, maxLength: 2 }).map((chosen) => chosen.flat())
   const git = fc.oneof(
     fc.record({ directories: paths({ path: 'apps/*' }, { path: '*/*/*' }, { path: 'apps/t?o', exclude: true }) }),
-    fc.record({ files: paths({ path: 'apps/*/settings.yaml' }, { path: 'other/*' }, { path: '*deep*', exclude: true }) }),
+    fc.record({
+      files: paths({ path: 'apps/*/settings.yaml' }, { path: 'other/*' }, { path: '*deep*', exclude: true }),
+    }),
   )
   const joined = (...parts) => fc.tuple(...parts).map((all) => Object.assign({}, ...all))
   const selected = (generator) => joined(generator, often(fc.constant({}), fc.record({ selector: rowSelector })))
@@ -105,7 +110,10 @@ const sets = fc.boolean().chain((isGo) => {
   const { action, generator } = generators(isGo)
   const patch = fc
     .tuple(action, oneOf('', '  project: other\n', '  ignoreDifferences: null\n', '  info: []\n', '  unknown: 1\n'))
-    .map(([inner, more]) => `metadata:\n  annotations:\n    patched: |-\n      ${inner}!\nspec:\n  revisionHistoryLimit: 1\n${more}`)
+    .map(
+      ([inner, more]) =>
+        `metadata:\n  annotations:\n    patched: |-\n      ${inner}!\nspec:\n  revisionHistoryLimit: 1\n${more}`,
+    )
   return fc.record({
     generator,
     actions: fc.array(action, { minLength: 4, maxLength: 4 }),
@@ -149,7 +157,8 @@ const essence = ({ metadata: { name, annotations }, spec }) => ({
   ignoreDifferences: spec.ignoreDifferences,
   revisionHistoryLimit: spec.revisionHistoryLimit,
 })
-export const inOrder = (applications) => applications.map(essence).sort((left, right) => left.name.localeCompare(right.name))
+export const inOrder = (applications) =>
+  applications.map(essence).sort((left, right) => left.name.localeCompare(right.name))
 
 export function sampleSets(seed, count) {
   return fc.sample(sets, { seed, numRuns: count }).map(setOf)

@@ -1,3 +1,4 @@
+// Ignore rules that damage a list which is merged item by item.
 import {
   type IgnoreRule,
   Judge,
@@ -9,12 +10,14 @@ import {
   below,
   comparedState,
   fieldName,
+  goTypeOf,
   groupBy,
   ignoreRulesFor,
   listAt,
   nameOf,
   noOutcomes,
   pathsRemovedBy,
+  schemaAt,
   stablePointer,
   toPointer,
 } from '../../src/api.js'
@@ -58,15 +61,10 @@ export async function emptiedLists(
     }))
 }
 
-async function listsEmptiedBy(rule: IgnoreRule, resource: Resource, { jq }: Judge): Promise<Path[]> {
+async function listsEmptiedBy(rule: IgnoreRule, resource: Resource, judge: Judge): Promise<Path[]> {
   // Only an expression that ends in a list's items, or in a choice among them, can take items out.
-  const expressions = rule.jqPathExpressions.filter((expression) => /[\])]\??\s*$/.test(expression))
-  const byJq = await Promise.all(
-    expressions.map((expression) => jq.pathsIn(comparedState(resource), expression).catch(noOutcomes)),
-  )
-  const items = [...pathsRemovedBy(rule.jsonPointers, resource.data), ...byJq.flat()].filter(
-    (path) => typeof path.at(-1) === 'number',
-  )
+  const removed = await removedBy(rule, /[\])]\??\s*$/, resource, judge)
+  const items = removed.filter((path) => typeof path.at(-1) === 'number')
   return [...groupBy(items, (path) => toPointer(path.slice(0, -1))).values()]
     .map(([first, ...others]) => ({ list: first.slice(0, -1), count: others.length + 1 }))
     .flatMap(({ list, count }) => (count >= listAt(resource.data, ...list).length ? [list] : []))
@@ -88,4 +86,51 @@ function probe(resource: Resource, path: Path, by: IgnoreRule): Write {
       { kind: 'source', description: 'ignore only the fields that change in its items' },
     ],
   }
+}
+
+/** Only the jq expressions that match `ending` are run. */
+async function removedBy(rule: IgnoreRule, ending: RegExp, resource: Resource, { jq }: Judge): Promise<Path[]> {
+  const expressions = rule.jqPathExpressions.filter((expression) => ending.test(expression))
+  const byJq = await Promise.all(
+    expressions.map((expression) => jq.pathsIn(comparedState(resource), expression).catch(noOutcomes)),
+  )
+  return [...pathsRemovedBy(rule.jsonPointers, resource.data), ...byJq.flat()]
+}
+
+// The `patchMergeKey`s of Kubernetes's types.
+const ENDS_IN_MERGE_KEY = /\.(?:name|port|containerPort|mountPath|devicePath|ip|topologyKey|type|uid)\??\s*$/
+
+/** The three-way merge of a built-in kind fails on an item that lacks the key of its list. */
+export async function keylessItems(resources: readonly Resource[], judge: Judge): Promise<Problem[]> {
+  const merged = resources.filter(({ role, strategies }) => role === 'compared' && strategies.join() === 'client-side')
+  const problems = merged.flatMap((resource) =>
+    ignoreRulesFor(resource).map(async (by): Promise<Problem[]> => {
+      const removed = await removedBy(by, ENDS_IN_MERGE_KEY, resource, judge)
+      const path = removed.find((one) => isMergeKey(one, resource))
+      if (!path) return []
+      const [key, list] = [fieldName(path), fieldName(path.slice(0, -2))]
+      return [
+        {
+          target: resource.target,
+          resource,
+          severity: 'error',
+          fields: [path],
+          message: `this ignores ${key}, by which the items of ${list} in ${nameOf(resource)} are merged, so Argo CD fails to compare it`,
+          cause: by.place,
+          key: `keyless ${stablePointer(resource.data, path)}`,
+          remedies: [{ kind: 'source', description: `ignore the whole item, or its fields other than ${key}` }],
+        },
+      ]
+    }),
+  )
+  return (await Promise.all(problems)).flat()
+}
+
+function isMergeKey(path: Path, resource: Resource): boolean {
+  const goType = typeof path.at(-2) === 'number' ? goTypeOf(resource) : undefined
+  if (!goType) return false
+  const keys = path.flatMap((step, at) =>
+    typeof step === 'number' ? [schemaAt(goType, path.slice(0, at))?.patchKey] : [],
+  )
+  return keys.every(Boolean) && keys.at(-1) === path.at(-1)
 }
