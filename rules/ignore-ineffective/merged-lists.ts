@@ -1,4 +1,3 @@
-// Ignore rules that damage a list which is merged item by item.
 import {
   type IgnoreRule,
   Judge,
@@ -21,6 +20,8 @@ import {
   stablePointer,
   toPointer,
 } from '../../src/api.js'
+
+// Ignore rules that damage a list which is merged item by item.
 
 /**
  * A rule that takes every item out of a list can itself cause a difference: server-side apply then finds nothing

@@ -5,11 +5,14 @@ import type { Verdict } from '../diff/verdicts.js'
 import { type Result, resultOf } from '../findings/result.js'
 import { runRules } from '../findings/run-rules.js'
 import type { Cluster } from '../live/cluster.js'
+import { immutableFieldsOf } from '../live/second-sync.js'
 import { TRACKING_ANNOTATION } from '../live/tracking.js'
 import { recordOf } from '../live/writers.js'
-import type { Write } from '../model/change.js'
+import type { Remedy, Write } from '../model/change.js'
+import { placeIn } from '../model/document.js'
 import { isEqual, stringAt } from '../model/json.js'
-import { nameOf } from '../model/manifest.js'
+import { isSecret, nameOf } from '../model/manifest.js'
+import { dotted, toPointer } from '../model/path.js'
 import type { Diagnostic } from '../model/report.js'
 import { type Resource, identityOf } from '../model/resource.js'
 import { type Target, statusOf } from '../model/target.js'
@@ -79,7 +82,7 @@ function applicationNamed(name: string, clusters: readonly Cluster[]): { target:
 function resultsOf(observed: Observed[]): Result[] {
   return [...groupBy(observed, (one) => one.foreseen ?? one).values()].flatMap((all) => {
     const [first] = all
-    if (first.foreseen) return confirmed(first.foreseen, all)
+    if (first.foreseen) return confirmed({ ...first.foreseen, write: withSyncableFix(first.foreseen.write, all) }, all)
     const { resource, visibleUnder, path, shownAt, live, object } = first
     return RULES.flatMap((rule) =>
       (rule.explain?.(first) ?? []).flatMap(({ severity, ...write }) => {
@@ -87,7 +90,7 @@ function resultsOf(observed: Observed[]): Result[] {
         const verdict: Verdict = {
           rule: rule.id,
           resource,
-          write,
+          write: withSyncableFix(write, all),
           ...seen,
           outcome: 'drift',
           ignored: [],
@@ -97,6 +100,30 @@ function resultsOf(observed: Observed[]): Result[] {
       }),
     )
   })
+}
+
+/** Where a field has become immutable, a sync that drops it is refused. Git can only agree with the cluster. */
+function withSyncableFix(write: Write, observed: readonly Observed[]): Write {
+  const frozen = observed.filter(
+    ({ resource: { data, applyMode }, object, path, live }) =>
+      live !== undefined &&
+      applyMode !== 'server-side' &&
+      !isSecret(data) &&
+      immutableFieldsOf(object, data, applyMode).some(
+        ({ field, refuses }) => toPointer(field) === toPointer(path) && refuses?.(live, undefined) !== false,
+      ),
+  )
+  if (frozen.length === 0) return write
+  const agreement: Remedy = {
+    kind: 'source',
+    description: `declare ${listOf(frozen.map(({ path }) => dotted(path)))} as the cluster has it, since it can no longer change`,
+    steps: frozen.map(({ resource, path, live = null }) => ({
+      action: 'set',
+      place: placeIn(resource, ...path),
+      value: live,
+    })),
+  }
+  return { ...write, remedies: [agreement, ...(write.remedies ?? []).filter(({ steps }) => !steps)] }
 }
 
 /** What was seen needs no assumption. */

@@ -4,7 +4,7 @@ import { expect, vi } from 'vitest'
 import { parse } from 'yaml'
 import { unique } from '../../src/system/collections.js'
 import { why } from '../support/live.js'
-import { createRepository, temporaryFolder, write } from '../support/repository.js'
+import { ORIGIN, createRepository, temporaryFolder, write } from '../support/repository.js'
 import { STRATEGIES, caseFolders, filesOf, readCase } from '../support/truth.js'
 import { generate } from './generator/generate.js'
 import { test } from './lab/fixture.js'
@@ -32,7 +32,9 @@ async function explainAndFix(lab, folder, strategy) {
 
   const [wrong, inputs] = [[], new Map()]
   for (const name of applications) {
-    inputs.set(name, (await lab.argocd('app', 'manifests', name, '--source', 'live')).stdout)
+    const { stdout } = await lab.argocd('app', 'manifests', name, '--source', 'live')
+    // The lab puts its own address in place of the repository's.
+    inputs.set(name, stdout.replaceAll(served.url, ORIGIN))
     const { findings } = await why(root, name, inputs.get(name))
     const compared = findings.filter(({ resource }) => !refused.has(resource?.name))
     wrong.push(

@@ -5,7 +5,7 @@ import { parse } from 'yaml'
 import { printYaml } from '../../src/yaml/print.js'
 import { lintFiles, outline } from '../support/lint.js'
 import { WRITTEN_AT, liveForm, why } from '../support/live.js'
-import { autoscaler, deployment, scaledDeployment } from '../support/objects.js'
+import { autoscaler, claim, deployment, object, scaledDeployment } from '../support/objects.js'
 import { application, createRepository } from '../support/repository.js'
 
 const settings = {
@@ -155,4 +155,12 @@ describe('input', () => {
     expect(messages(report)).toMatch(/no longer in Git.*ConfigMap old/)
     expect(messages(report)).toMatch(/1 object has no managedFields.*--show-managed-fields/)
   })
+})
+
+test('a field that can no longer change is declared as the cluster has it, and not dropped', async () => {
+  const volumeClaim = object('v1', 'PersistentVolumeClaim', 'data', { spec: claim({ volumeName: '' }) })
+  const writes = [{ by: 'kube-controller-manager', path: ['spec', 'volumeName'], value: 'pvc-0a1b' }]
+  const root = createRepository(repositoryOf([volumeClaim]))
+  await why(root, 'shop', JSON.stringify(liveForm(volumeClaim, { writes })), { fix: 'unsafe' })
+  expect(parse(fs.readFileSync(path.join(root, 'shop/all.yaml'), 'utf8')).spec.volumeName).toBe('pvc-0a1b')
 })
