@@ -33,6 +33,10 @@ export type Strategy = 'client-side' | 'server-side-apply' | 'server-side-diff'
 /** Later releases may add fields to these types, and never rename or remove one. */
 export interface Report {
   version: 1
+  /** Everything was read, and nothing guessed. Only then do no findings mean no drift. */
+  complete: boolean
+  /** The closing line of the text report. */
+  summary: string
   applications: Target[]
   /** Charts, overlays and folders that no Application deploys. */
   standalone: Target[]
@@ -50,7 +54,6 @@ export interface Target {
   id: string
   name: string
   strategy?: Strategy
-  /** No findings mean no drift only where this is `checked`. */
   status: 'checked' | 'partly-checked' | 'not-checked'
   reasonCode?: string
   reason?: string
