@@ -1,4 +1,4 @@
-import { SYNC_OPTIONS } from '../model/application.js'
+import { RESPECT_IGNORE, SYNC_OPTIONS } from '../model/application.js'
 import type { Path } from '../model/json.js'
 import { annotationOptions } from '../model/manifest.js'
 import { pointerSteps, startsWith } from '../model/path.js'
@@ -14,7 +14,7 @@ export function isRecreated(resource: Resource): boolean {
 
 /** With RespectIgnoreDifferences, a sync leaves an ignored field as it is. */
 export function isKeptFromLive(resource: Resource, path: Path): boolean {
-  if (!resource.target.application?.syncOptions.includes('RespectIgnoreDifferences=true')) return false
+  if (!resource.target.application?.syncOptions.includes(RESPECT_IGNORE)) return false
   return isIgnoredByName(resource, path)
 }
 

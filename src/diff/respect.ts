@@ -6,7 +6,10 @@ import { withoutIgnored, withoutTrustedChanges } from './ignore-rules.js'
 import { type Comparer, behaviourOf } from './strategies.js'
 
 /** What a sync applies under `RespectIgnoreDifferences=true`: Git's object, with the live values of what is ignored. */
-export async function respectedState({ desired, live }: Simulation, comparer: Comparer): Promise<JsonObject> {
+export async function respectedState(
+  { desired, live }: Pick<Simulation, 'desired' | 'live'>,
+  comparer: Comparer,
+): Promise<JsonObject> {
   const { resource, rules, mergeSchema, goType, release } = comparer
   const trusted = withoutTrustedChanges(desired, live, rules, mergeSchema)
   const less = (object: JsonObject) => withoutIgnored(object, resource, rules, comparer)

@@ -2,6 +2,7 @@ import { argoTypesOf } from '../diff/argo-types.js'
 import { differencesIn } from '../diff/attribution.js'
 import { ignoreRulesFor } from '../diff/ignore-rules.js'
 import { JqRunner } from '../diff/jq.js'
+import { respectedState } from '../diff/respect.js'
 import { diff } from '../diff/strategies.js'
 import type { Verdict } from '../diff/verdicts.js'
 import { ApiServer, type Live, type ServedKind, storedPath } from '../live/api-server.js'
@@ -10,12 +11,13 @@ import { servedKindsOf } from '../live/examine.js'
 import { desiredState } from '../live/simulate.js'
 import { withObjectFields } from '../live/survey.js'
 import { type Writer, writerOf } from '../live/writers.js'
-import { STRATEGIES, type Strategy } from '../model/application.js'
+import { RESPECT_IGNORE, STRATEGIES, type Strategy } from '../model/application.js'
 import type { WrittenField } from '../model/change.js'
 import {
   type Json,
   type JsonObject,
   type Path,
+  isEqual,
   isObject,
   mapEntries,
   mapItems,
@@ -95,13 +97,20 @@ export async function observe(
     live.lastApplied && differencesUnder(own, live.lastApplied),
     ...STRATEGIES.map(async (strategy) => (strategy === own ? differences : differencesUnder(strategy, desired))),
   ])
+  // A sync that respects ignore rules applies live values too, so the last applied state may hold what Git never did.
+  const isRespected = resource.target.application?.syncOptions.includes(RESPECT_IGNORE)
+  const next = isRespected ? await respectedState({ desired, live }, comparer) : undefined
+  const isAppliedAgain = (path: Path) => {
+    const applied = valueAt(live.lastApplied, ...path)
+    return applied !== undefined && isEqual(applied, valueAt(next, ...path))
+  }
   return differences.map(({ path, live: value, shownAt }) => {
     const isAmong = (some: readonly WrittenField[] | undefined) =>
       some?.some((other) => overlaps(other.path, path)) ?? false
     const owner = writerAt(live.object, path)
     const list = owner && isOther(owner) ? undefined : shiftedList(desired, live.object, path, kind.schema)
     const writer = list ? [writerAt(live.object, list)].find((one) => one && isOther(one)) : owner
-    const isBehind = lasting && !isAmong(lasting)
+    const isBehind = lasting && !isAmong(lasting) && !isAppliedAgain(path)
     const foreseen = foreseenAt(path, writer)
     return {
       resource,

@@ -9,7 +9,7 @@ import { STRATEGIES, caseFolders, filesOf, readCase } from '../support/truth.js'
 import { generate } from './generator/generate.js'
 import { test } from './lab/fixture.js'
 import { objectsIn } from './lab/lab.js'
-import { Unmeasurable, inLab, measure, replay } from './lab/measure.js'
+import { Unmeasurable, inLab, isLocalApplication, measure, replay } from './lab/measure.js'
 import { managersIn, whyDisagreements } from './lab/why.js'
 
 const SEED = Number(process.env.SEED ?? 2)
@@ -55,10 +55,12 @@ async function explainAndFix(lab, folder, strategy) {
   const declared = Object.keys(fixed).flatMap((file) =>
     file.startsWith('argocd/') ? objectsIn(String(fixed[file])) : [],
   )
-  await lab.apply(
-    declared.filter(({ kind, metadata }) => kind === 'Application' && applications.includes(metadata.name)).map(inLab),
-  )
-  for (const name of applications) await lab.sync(name)
+  // A fix may edit the ApplicationSet or the parent that an Application comes from.
+  const roots = declared.filter(isLocalApplication)
+  await lab.apply(roots.map(inLab))
+  await lab.applications()
+  const parents = roots.flatMap(({ kind, metadata }) => (kind === 'Application' ? metadata.name : []))
+  for (const name of unique([...parents, ...applications])) await lab.sync(name)
   await replay(lab, spec.cluster?.writes ?? [])
   for (const name of applications) {
     const { drift, rejected } = await lab.verdict(name)

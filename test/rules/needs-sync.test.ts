@@ -6,7 +6,11 @@ import { application, createRepository } from '../support/repository.js'
 const settings = (data) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'settings' }, data })
 
 async function explain(inGit, live, spec = {}) {
-  const root = createRepository({ 'argocd/shop.yaml': application('shop', spec), 'shop/all.yaml': settings(inGit) })
+  const root = createRepository({
+    '.driftlint.yaml': { version: 1, assume: { argoCdVersion: '3.4.3' } },
+    'argocd/shop.yaml': application('shop', spec),
+    'shop/all.yaml': settings(inGit),
+  })
   return outline(await why(root, 'shop', JSON.stringify(live)))
     .map((line) => line.replace(/ shop\/.*/, ''))
     .sort()
@@ -30,5 +34,17 @@ test('without a last applied state, a field that Argo CD owns is no error', asyn
   const spec = { syncPolicy: { syncOptions: ['ServerSideApply=true'] } }
   expect(await explain({ a: '2' }, liveForm(settings({ a: '1' }), { mode: 'server-side' }), spec)).toEqual([
     'warning live-drift ConfigMap/settings /data/a',
+  ])
+})
+
+test('what a sync that respects ignore rules took from the cluster is no commit to catch up with', async () => {
+  const spec = {
+    ignoreDifferences: [{ kind: 'ConfigMap', jqPathExpressions: ['.metadata.finalizers[]?'] }],
+    syncPolicy: { syncOptions: ['RespectIgnoreDifferences=true'] },
+  }
+  const adopted = { ...settings({ a: '1' }), metadata: { name: 'settings', finalizers: ['example.com/keep'] } }
+  expect(await explain({ a: '2' }, liveForm(adopted), spec)).toEqual([
+    'error live-drift ConfigMap/settings /metadata/finalizers',
+    'note needs-sync ConfigMap/settings /data/a',
   ])
 })

@@ -54,7 +54,7 @@ export async function measure(lab, folder, strategy) {
 }
 
 /** An Application with a remote source only tells the linter what is installed. */
-function isLocalApplication(object) {
+export function isLocalApplication(object) {
   const isRemote = /"repoURL":"(?!https:\/\/git\.example\.com\/platform\/gitops\.git|\{\{)/.test(JSON.stringify(object))
   return /^Application(Set)?$/.test(object.kind) && !isRemote
 }
