@@ -24,13 +24,15 @@ export interface BuildOptions {
   generated?: ReadonlyMap<string, ChartCall>
 }
 
+const notSet = (key: string) => `${key} is not set in argocd-cm; assume.argocdCm settles it`
+
 export function instanceOptions({ settings }: RenderContext, { spec }: SourceRequest): BuildOptions {
   const version = stringAt(spec, 'kustomize', 'version')
   const key = `kustomize.buildOptions${version && !isAtLeast(settings.version, 3, 2) ? `.${version}` : ''}`
   const text = settings.config.get(key)?.value
   return {
     text: text ?? '',
-    assumption: text === undefined ? `${key} is not set in argocd-cm` : undefined,
+    assumption: text === undefined ? notSet(key) : undefined,
     knowsCluster: true,
   }
 }
@@ -66,7 +68,7 @@ export function versionFailure({ settings }: RenderContext, { spec, place }: Sou
   return {
     kind: 'render',
     message: `Kustomize version ${version} is not registered with Argo CD`,
-    assumption: `kustomize.path.${version} is not set in argocd-cm`,
+    assumption: notSet(`kustomize.path.${version}`),
     trace: () => tracePlace(below(place, 'kustomize', 'version')),
   }
 }

@@ -294,7 +294,11 @@ describe('build options', () => {
   const sorted = ['ConfigMap/a', 'ConfigMap/b']
   const set = (text) => ({ argocdCm: { 'kustomize.buildOptions': text } })
   test.each([
-    ['not shown', {}, [...sorted, `${refusal} (if kustomize.buildOptions is not set in argocd-cm)`]],
+    [
+      'not shown',
+      {},
+      [...sorted, `${refusal} (if kustomize.buildOptions is not set in argocd-cm; assume.argocdCm settles it)`],
+    ],
     ['shown', set('--enable-helm'), [...sorted, refusal]],
     ['relaxed', set('--load-restrictor=LoadRestrictionsNone'), sorted],
     ['of no Application', { standalone: true }, sorted],
