@@ -14,7 +14,7 @@ const SMALL_NUMBER = /^\d{1,3}$/
 const ORDINARY = /^(?:.{0,5}|[A-Za-z][a-z]{1,11})$/s
 /** Their values are addresses, though a Secret may repeat one. */
 const ADDRESS_KEYS = ['name', 'namespace', 'labels', 'repoURL', 'server']
-const HOLDS_NO_VALUES = /(?:^|\/)(?:[kK]ustomization|Chart|requirements|\.argocd-source[^/]*?)(?:\.ya?ml)?$/
+const HOLDS_NO_VALUES = /(?:^|\/)(?:[kK]ustomization|Chart|requirements|\.driftlint|\.argocd-source[^/]*?)(?:\.ya?ml)?$/
 const DECIDING_KEYS = ['apiVersion', 'kind', 'metadata', 'spec', 'data', 'stringData', 'name', 'value']
 
 const outlines = new WeakMap<readonly string[], Secrecy[]>()

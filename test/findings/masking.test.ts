@@ -57,6 +57,14 @@ test('a line of values is shown as far as the chart deploys it in the open, or i
   ])
 })
 
+test('a line of the configuration is shown, but for the values that it gives a chart', () => {
+  const lines = ['suppress:', '  - rule: hpa-replicas', 'roots:', '  - values:', '      a: hunter2']
+  const masker = maskerFor(secret({ stringData: { sum: 'ab12' } }))
+  expect(lines.map((_, index) => masker.line('.driftlint.yaml', lines, index + 1).text)).toEqual(
+    lines.with(-1, `      a: ${MASK}`),
+  )
+})
+
 test("a Secret's value is masked wherever else it stands, unless it is a word or an address", () => {
   const open = configMap({ copy: 'hunter2', user: 'postgres', host: 'db-1.shop' })
   const values = { a: 'hunter2', b: 'postgres', c: 'db-1.shop' }
