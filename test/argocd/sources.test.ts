@@ -199,7 +199,7 @@ async function startSidecar(definition) {
   const sidecar = spawn('argocd', ['--config-dir-path', folder], { env, stdio: 'ignore' })
   const socket = path.join(sockets, `${definition.metadata.name}.sock`)
   onTestFinished(() => {
-    sidecar.kill()
+    sidecar.kill('SIGKILL')
     fs.rmSync(socket, { force: true })
   })
   await vi.waitFor(() => fs.statSync(socket), { timeout: 60_000 })
