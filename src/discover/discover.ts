@@ -76,6 +76,7 @@ export async function discover(workspace: Workspace, render: Render = renderSour
   const unreadTargets = unread.flatMap((each) => (each.holdsDefinition ? unreadDefinition(each, main, workspace) : []))
   const quiet = new Set(unreadTargets.filter(isSetAside).map(({ id }) => id))
   const notices = [
+    ...scan.notices,
     ...unread.filter(({ file }) => !quiet.has(file)),
     ...(main.instance.settings.notices ?? []),
     ...survey.trees.flatMap(({ members }) => members.flatMap((member) => member.notices)),

@@ -271,3 +271,10 @@ describe('the same report', () => {
     expect((await lintFolder(root, { ...offline, since: 'HEAD' })).findings).toEqual([])
   })
 })
+
+test('says that a carriage return alone hides the later documents of a file', async () => {
+  const { diagnostics } = await lintFiles(saved((text) => text.replaceAll('\n', '\r'), /plain\//))
+  expect(diagnostics.map(({ message }) => message)).toContainEqual(
+    expect.stringContaining('plain/web.yaml ends its lines with a carriage return alone'),
+  )
+})

@@ -46,6 +46,7 @@ export interface Scan {
   repositoryUrls: string[]
   /** Files that may define Applications or Secrets, but cannot be read. */
   unreadable: Unreadable[]
+  notices: Notice[]
 }
 
 const DATA_FILE = /\.(?:ya?ml|json)$/
@@ -80,7 +81,7 @@ async function scanAnew(workspace: Workspace): Promise<Scan> {
   const isExcluded = pathMatcher(config.exclude)
   const files = snapshot.files.filter((file) => !isExcluded(file))
   const layout = new Layout(snapshot, files)
-  const found = { definitions: [], instanceObjects: [], unreadable: [] }
+  const found = { definitions: [], instanceObjects: [], unreadable: [], notices: [] }
   const scan: Omit<Scan, 'emitting' | 'installing' | 'extending'> = {
     ...found,
     layout,
@@ -108,6 +109,7 @@ async function scanAnew(workspace: Workspace): Promise<Scan> {
     if (!isPlain || snapshot.resolve(file) !== file) continue
     scan.plainFiles.push(file)
     if (hints.hasGenerator && !layout.isReferenced(file)) scan.unreadable.push(misnamedKustomization(file))
+    if (hints.hidesDocuments) scan.notices.push(hiddenDocuments(file))
     if (hints.hasValues) scan.valuesFiles.push(file)
     if (hasDefinition || hasInstanceObject)
       await addObjects(workspace, file, hasDefinition && !isOutside(file, workspace), scan)
@@ -151,6 +153,11 @@ function misnamedKustomization(file: string): Unreadable {
   return { file, message, place: placeOfFault(file, { line: 1, column: 1 }) }
 }
 
+function hiddenDocuments(file: string): Notice {
+  const message = `${file} ends its lines with a carriage return alone, so Argo CD reads only its first document; save it with LF line ends`
+  return { message, place: placeOfFault(file, { line: 1, column: 1 }) }
+}
+
 function readHints(text: string) {
   const [hasDefinition, hasInstanceObject] = [
     DEFINITION.test(text) || (text.includes('argoproj.io/') && MISCASED_DEFINITION.test(text)),
@@ -163,6 +170,7 @@ function readHints(text: string) {
     installs: hasInstanceObject || INSTALLATION.test(text),
     extends: EXTENSION.test(text),
     hasGenerator: /^secretGenerator:/m.test(text),
+    hidesDocuments: /\r---\r(?!\n)/.test(text),
     hasValues: VALUES_WORD.test(text) && VALUES.test(text),
     repositoryUrls: unique([...text.matchAll(REPOSITORY_URL)].map(([, url = '']) => url)),
   }
