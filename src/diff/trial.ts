@@ -21,12 +21,14 @@ interface World {
   release: string
   /** The name under which a controller writes if its rule does not know. */
   unnamedManager: string
+  writes: readonly Write[]
 }
+
+const isDoubted = (write: Write) => Boolean(write.assumptions?.length)
 
 /** One object with all that is written to it. */
 export class Trial {
   readonly likeliest: World
-  readonly writes: readonly Write[]
   readonly #kinds: ReturnType<typeof servedKindsOf>
   readonly #simulations = new Map<string, ReturnType<typeof simulate>>()
 
@@ -37,12 +39,15 @@ export class Trial {
     cluster: Cluster,
     private readonly jq: JqRunner,
   ) {
-    // The later of two writes to a field stands, and a guess must not hide a fact.
-    const isDoubted = (write: Write) => Number(Boolean(write.assumptions?.length))
-    this.writes = writes.toSorted((left, right) => isDoubted(right) - isDoubted(left))
     this.#kinds = servedKindsOf(cluster, resource, writes)
     const [release] = resource.target.instance.settings.release.allowed
-    this.likeliest = { kind: this.#kinds[0].kind, release, unnamedManager: UNKNOWN_MANAGER }
+    this.likeliest = {
+      kind: this.#kinds[0].kind,
+      release,
+      unnamedManager: UNKNOWN_MANAGER,
+      // The later of two writes to a field stands, and a guess must not hide a fact.
+      writes: writes.toSorted((left, right) => Number(isDoubted(right)) - Number(isDoubted(left))),
+    }
   }
 
   /** Each other world in which Argo CD may give another verdict, with what it takes to rule that world out. */
@@ -50,7 +55,7 @@ export class Trial {
     const { likeliest, resource } = this
     const { allowed, assumption = '' } = resource.target.instance.settings.release
     const goTypes = allowed.map((release) => argoTypesOf(release, resource, likeliest.kind).goType)
-    const touchesMetadata = this.writes.some(({ fields }) => fields.some(({ path }) => path[0] === 'metadata'))
+    const touchesMetadata = likeliest.writes.some(({ fields }) => fields.some(({ path }) => path[0] === 'metadata'))
     const releases = uniqueBy([...allowed.entries()], ([index, release]) => {
       const { seesForeignMark, keepsUnignoredLists, dropsEmptiedLists, ...ofDryRun } = behaviourOf(release)
       return JSON.stringify([
@@ -64,6 +69,8 @@ export class Trial {
     const trusted = unique(trustedManagers(this.rules))
     const isUnnamed = ({ stage, managers }: Write) => stage === 'controller' && !managers?.length
     const isWritten = (write: Write) => layerOf(write) === 'written'
+    // What storage does is derived, whether or not a write explains it.
+    const guesses = likeliest.writes.filter((write) => isDoubted(write) && isWritten(write))
     return [
       ...releases
         .slice(1)
@@ -75,6 +82,11 @@ export class Trial {
         world: { ...likeliest, unnamedManager },
         assumption: `the writer is none of the ignored managers (${trusted.join(', ')})`,
         concerns: isUnnamed,
+      })),
+      ...guesses.slice(0, 1).map(({ assumptions: [assumption = ''] = [] }) => ({
+        world: { ...likeliest, writes: likeliest.writes.filter((write) => !guesses.includes(write)) },
+        assumption,
+        concerns: (write: Write) => !isDoubted(write),
       })),
     ]
   }
@@ -89,7 +101,7 @@ export class Trial {
     const mode = this.modeUnder(strategy)
     const run = () => {
       const isLater = (write: Write) => LAYERS.indexOf(layerOf(write)) > LAYERS.indexOf(upTo)
-      const undeclared = this.writes.filter((write) => isLater(write) && layerOf(write) === 'dropped')
+      const undeclared = world.writes.filter((write) => isLater(write) && layerOf(write) === 'dropped')
       const data = withoutPaths(
         this.resource.data,
         undeclared.flatMap(({ fields }) => fields.map(({ path }) => path)),
@@ -98,12 +110,12 @@ export class Trial {
       // A write that several managers make is hidden only if all of them are trusted.
       const managerOf = ({ managers = [] }: Write) =>
         managers.find((name) => !trusted.includes(name)) ?? managers[0] ?? world.unnamedManager
-      const writes = this.writes
+      const writes = world.writes
         .filter((write) => !isLater(write))
         .map((write) => withMaskedValues(write, this.resource))
       return simulate(desiredState(this.resource, data), world.kind, mode, writes, managerOf)
     }
-    const isAlike = world.kind === this.likeliest.kind && world.unnamedManager === this.likeliest.unnamedManager
+    const isAlike = (['kind', 'unnamedManager', 'writes'] as const).every((key) => world[key] === this.likeliest[key])
     return isAlike ? memoized(this.#simulations, `${mode} ${upTo}`, run) : run()
   }
 
@@ -125,15 +137,14 @@ export class Trial {
       return (await Promise.all(differences)).flat()
     }
     const differences = [...(await differencesUpTo('written')), ...this.#refused(strategy, world)]
-    const shown = await attribute(differences, this.writes, this.resource.data, differencesUpTo)
-    for (const write of this.writes) if (write.fields.length === 0) shown.set(write, [])
+    const shown = await attribute(differences, world.writes, this.resource.data, differencesUpTo)
+    for (const write of world.writes) if (write.fields.length === 0) shown.set(write, [])
     return shown
   }
 
   /** Server-side apply refuses an unknown field before any ignore rule is consulted. */
-  #refused(strategy: Strategy, { kind }: World): WrittenField[] {
-    if (this.modeUnder(strategy) !== 'server-side' || !this.writes.some((write) => layerOf(write) === 'dropped'))
-      return []
+  #refused(strategy: Strategy, { kind, writes }: World): WrittenField[] {
+    if (this.modeUnder(strategy) !== 'server-side' || !writes.some((write) => layerOf(write) === 'dropped')) return []
     const { unknown } = surveyOf(this.resource.data, kind.schema)
     return unknown.flatMap(({ path, tolerated }) => (tolerated ? [] : { path, live: undefined }))
   }

@@ -86,3 +86,17 @@ describe('ignore rules', () => {
     expect(severities(report).includes('error hpa-replicas')).toBe(!isHidden)
   })
 })
+
+test('a certain write that differs only on top of a guessed one is no error', async () => {
+  const ingress = {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'Ingress',
+    metadata: { name: 'web' },
+    spec: { ingressClassName: null, defaultBackend: { service: { name: 'web', port: { number: 80 } } } },
+  }
+  const row = { controller: 'tuner', group: 'networking.k8s.io', kind: 'Ingress', fields: ['/spec/ingressClassName'] }
+  const lint = (write) =>
+    lintObjects([ingress], { files: { '.driftlint.yaml': { controllers: [{ ...row, ...write }] } } })
+  expect(severities(await lint({ action: 'removes' }))).toEqual(['warning controller-owned-field'])
+  expect(severities(await lint({ action: 'sets', value: 'edge' }))).toEqual(['error controller-owned-field'])
+})
