@@ -74,7 +74,10 @@ export const ignoreIneffective: Rule = {
         }),
       )
     const resources = cluster.targets.flatMap((one) => cluster.resourcesOf(one))
-    audits.push(emptiedLists(resources, verdicts, judge, ignoreIneffective.id), keylessItems(resources, judge))
+    audits.push(
+      emptiedLists(resources, verdicts, judge, ignoreIneffective.id),
+      keylessItems(resources, verdicts, judge),
+    )
     return (await Promise.all(audits)).flat()
   },
 }

@@ -1,0 +1,9 @@
+apiVersion: shop.example.com/v1
+kind: Widget
+metadata:
+  name: o1
+spec:
+  owner: shop
+  routes:
+    - name: a
+      to: x

@@ -1,0 +1,9 @@
+apiVersion: shop.example.com/v1
+kind: Widget
+metadata:
+  name: o5
+spec:
+  owner: shop
+  named:
+    - name: a
+      to: x

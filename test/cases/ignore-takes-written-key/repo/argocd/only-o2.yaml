@@ -1,0 +1,25 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: only-o2
+  namespace: argocd
+  annotations:
+    argocd.argoproj.io/compare-options: ServerSideDiff=false
+spec:
+  project: default
+  source:
+    repoURL: https://git.example.com/platform/gitops.git
+    targetRevision: HEAD
+    path: only-o2
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: shop
+  syncPolicy:
+    syncOptions:
+      - ServerSideApply=false
+  ignoreDifferences:
+    - group: apps
+      kind: Deployment
+      name: o2
+      jsonPointers:
+        - /spec/template/spec/imagePullSecrets/0/name
