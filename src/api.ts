@@ -83,6 +83,7 @@ export {
   storedState,
 } from './live/examine.js'
 export { roleOf } from './live/handling.js'
+export { isGranular } from './live/managed-fields.js'
 export { isInClusterOf, namespaceAssumption, nearestTo, selectsNamespace } from './live/neighbours.js'
 export { builtInSchema, builtWith } from './live/schemas/built-with.js'
 export { CRD_GROUP, CRD_KIND } from './live/schemas/installed.js'

@@ -1,6 +1,7 @@
 // What the API server's validation refuses, and how sure that is.
 import {
   type Cluster,
+  type Consequence,
   type Examined,
   MERGES_BY_SCHEMA,
   type Path,
@@ -18,6 +19,7 @@ import {
   isAtLeast,
   isEmpty,
   isEqual,
+  isGranular,
   listAt,
   nameOf,
   nameOfType,
@@ -38,21 +40,14 @@ import {
 const ALWAYS = { severity: 'error', outcome: 'the API server rejects it and the sync fails' } as const
 
 export function invalidObjects(cluster: Cluster, verdicts: readonly Verdict[]): Problem[] {
-  const admitted = groupBy(
-    verdicts.filter(({ write }) => write.stage === 'admission'),
-    ({ resource }) => resource,
-  )
+  const written = groupBy(verdicts, ({ resource }) => resource)
   return cluster.targets
     .flatMap((target) => cluster.resourcesOf(target))
     .filter(({ role }) => role !== 'excluded')
-    .flatMap((resource) => {
-      const mutated = admitted.get(resource)?.flatMap(({ write }) => write.fields.map(({ path }) => path))
-      return invalid(resource, cluster, mutated ?? [])
-    })
+    .flatMap((resource) => invalid(resource, cluster, written.get(resource) ?? []))
 }
 
-/** Validation comes after decoding and admission, so it never sees what is written at the `mutated` paths. */
-function invalid(resource: Resource, cluster: Cluster, mutated: Path[]): Problem[] {
+function invalid(resource: Resource, cluster: Cluster, verdicts: readonly Verdict[]): Problem[] {
   const known = examined(resource, cluster)
   // Outside an Application, a file of a kind that nothing describes may be any program's configuration.
   if (!known && !resource.target.application) return []
@@ -60,6 +55,10 @@ function invalid(resource: Resource, cluster: Cluster, mutated: Path[]): Problem
   const all = refusalsOf(resource.data, likeliest?.schema)
   if (all.length === 0) return []
   const isPatch = looksLikePatch(resource, all)
+  // Validation comes after decoding and admission, so it never sees what a webhook has written over.
+  const mutated = verdicts
+    .flatMap(({ write }) => (write.stage === 'admission' ? write.fields : []))
+    .map(({ path }) => path)
   const isReplaced = ({ path, reason }: Refusal) =>
     reason !== 'type' &&
     reason !== 'duplicate' &&
@@ -79,7 +78,10 @@ function invalid(resource: Resource, cluster: Cluster, mutated: Path[]): Problem
           ...(refusal.reason === 'absent' ? doubtAboutAbsence(resource) : []),
           ...(isMendable ? [`no mutating webhook sets ${fieldName(refusal.path)}`] : []),
         ]
-        return describe(resource, refusal).map((problem) => ({ ...problem, assumptions, evidence: known?.evidence }))
+        const isFilled = likeliest !== undefined && isMergedAway(refusal, likeliest.schema, verdicts)
+        return describe(resource, refusal, isFilled ? refusalOf(resource, []) : outcomeOf(resource, refusal)).map(
+          (problem) => ({ ...problem, assumptions, evidence: known?.evidence }),
+        )
       }),
     )
 }
@@ -147,11 +149,21 @@ function outcomeOf(resource: Resource, { reason, since, onlyServerSide, path }: 
   return reason === 'duplicate' ? serverSide : undefined
 }
 
-function describe(resource: Resource, refusal: Refusal): Problem[] {
+/** A dry run merges a null into a map or list that has been filled since, and so never meets it. */
+function isMergedAway(
+  { reason, onlyServerSide, path }: Refusal,
+  schema: Schema,
+  [verdict]: readonly Verdict[],
+): boolean {
+  const live = reason === 'null' && onlyServerSide ? valueAt(verdict?.live, ...path) : undefined
+  return isGranular(live, schemaAt(schema, path)) && !isEmpty(live)
+}
+
+function describe(resource: Resource, refusal: Refusal, consequence: Consequence | undefined): Problem[] {
   const { path, fault } = refusal
   const { target } = resource
-  const { severity, outcome } = outcomeOf(resource, refusal) ?? {}
-  if (!severity || !outcome) return []
+  if (!consequence) return []
+  const { severity, outcome } = consequence
   return [
     {
       target,
