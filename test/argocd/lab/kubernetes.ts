@@ -106,12 +106,12 @@ export class Kubernetes {
     await until(`${url} to go`, async () => (await release()).status === 404)
   }
 
-  /** Watches an object until it passes the test, and gives it. */
-  async watch(object, what, test) {
+  /** Watches an object until it passes the test, and gives it. `nudge` is called every ten seconds until then. */
+  async watch(object, what, test, nudge = undefined) {
     const { kind, name } = referenceTo(object)
     const url = `${await this.collectionOf(object)}?watch=1&fieldSelector=metadata.name=${name}`
     for (const end = Date.now() + WATCH_PATIENCE_MS; Date.now() < end;) {
-      const response = await this.#send('GET', `${url}&timeoutSeconds=30`)
+      const response = await this.#send('GET', `${url}&timeoutSeconds=10`)
       try {
         for await (const line of readline.createInterface({ input: response })) {
           const event = JSON.parse(line)
@@ -122,6 +122,7 @@ export class Kubernetes {
         response.on('error', () => {}).destroy()
       }
       if (!(await this.get(object))) throw new Error(`${kind}/${name} does not exist`)
+      await nudge?.()
     }
     throw new Error(`gave up waiting for ${what} of ${kind}/${name}`)
   }

@@ -290,8 +290,13 @@ export class Lab {
     return this.kubernetes.request('POST', '/api/v1/namespaces', { metadata: { name } })
   }
 
+  /** The controller misses an edit that crosses one of its own, until another comes. Nothing reads `observedAt`. */
   #watch(name, what, test) {
-    return this.kubernetes.watch(argoObject('Application', name), what, test)
+    const nudge = () => {
+      const patch = { status: { observedAt: new Date().toISOString() } }
+      return this.kubernetes.request('PATCH', `${ARGO}/applications/${name}`, patch, MERGE_PATCH)
+    }
+    return this.kubernetes.watch(argoObject('Application', name), what, test, nudge)
   }
 
   /** An object that fails the dry run stops the whole sync, so what has no result yet is synced again without it. */
