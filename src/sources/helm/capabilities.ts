@@ -115,6 +115,9 @@ export async function askedApiVersions(context: RenderContext, files: Tree): Pro
   const executable = [...files.values()].filter(({ role }) => role)
   const { named, asksForAny } = await mentionsIn(context.runtime, executable)
   if (!asksForAny && named.length === 0) return []
+  // A render that asks the cluster is made again as discovery learns more, and most ask only for what every cluster has.
+  const builtIn = builtInApiVersions(context.kubernetesVersion)
+  if (!asksForAny && named.every((entry) => builtIn.includes(entry))) return named.toSorted(compareText)
   return servedApiVersions(context).filter((entry) => asksForAny || named.includes(entry))
 }
 
