@@ -4,7 +4,7 @@ import path from 'node:path'
 import { attempt, readUsed, store } from './cache-files.js'
 import { memoized, once } from './collections.js'
 import { digest } from './digest.js'
-import { createScratch } from './scratch.js'
+import { lastingScratch } from './scratch.js'
 import { Sieve } from './sieve.js'
 
 // The bundler puts a hash of the source here. Unbundled code changes without notice, so it shares nothing between runs.
@@ -25,7 +25,7 @@ export class Cache {
   isRepeatable = true
   readonly sieve = new Sieve()
   private readonly results = new Map<string, Promise<unknown>>()
-  private readonly overflow = once(() => createScratch().path)
+  private readonly overflow = once(lastingScratch)
 
   constructor(readonly directory: string) {}
 

@@ -25,40 +25,37 @@ function privateFolder(): string {
   }
 }
 
-/** `fs.rm` looks at each file before it removes it, which for a small chart costs as much as all else that we do. */
-function removeTree(folder: string): void {
+/**
+ * `fs.rm` looks at each file before it removes it, which for a small chart costs as much as all else that we do.
+ * Removing a folder may wait for the disk, so that alone is left to another thread.
+ */
+async function removeTree(folder: string): Promise<void> {
   for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
-    if (entry.isDirectory()) removeTree(`${folder}/${entry.name}`)
+    if (entry.isDirectory()) await removeTree(`${folder}/${entry.name}`)
     else fs.unlinkSync(`${folder}/${entry.name}`)
   }
-  fs.rmdirSync(folder)
+  await fs.promises.rmdir(folder)
 }
 
-/** A private folder that lasts until `dispose` is called or the process exits. */
-export function createScratch(): { path: string; dispose: () => void } {
+/** A private folder that lasts until the process exits. */
+export function lastingScratch(): string {
   const folder = privateFolder()
-  const cancel = removeOnExit({ folder })
-  return {
-    path: folder,
-    dispose() {
-      try {
-        removeTree(folder)
-      } catch {
-        remove({ folder })
-      }
-      cancel()
-    },
-  }
+  removeOnExit({ folder })
+  return folder
 }
 
 export async function withScratch<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
-  const scratch = createScratch()
+  const folder = privateFolder()
+  const cancel = removeOnExit({ folder })
   try {
-    return await work(scratch.path)
+    return await work(folder)
   } catch (error) {
     throw NO_ROOM.includes(errorCode(error) ?? '') ? unusable(error) : error
   } finally {
-    scratch.dispose()
+    await removeTree(folder).catch(() => {
+      remove({ folder })
+    })
+    cancel()
   }
 }
 
