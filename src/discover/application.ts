@@ -2,6 +2,7 @@ import type { Application } from '../model/application.js'
 import { type Place, placeIn } from '../model/document.js'
 import { isObject, listAt, stringAt, stringsAt, valueAt } from '../model/json.js'
 import type { Manifest } from '../model/manifest.js'
+import { memoized, oncePer } from '../system/collections.js'
 
 export const CONTROL_PLANE_NAMESPACE = 'argocd'
 
@@ -23,8 +24,14 @@ export function isDefinition(manifest: Manifest): boolean {
   return isApplication(manifest) || isApplicationSet(manifest) || isMiscased(manifest)
 }
 
+const readingsOf = oncePer<Manifest, Map<string, Application>>(() => new Map())
+
 /** `namespace` is where the manifest lands if it names none. */
 export function readApplication(manifest: Manifest, namespace: string): Application {
+  return memoized(readingsOf(manifest), namespace, () => readAnew(manifest, namespace))
+}
+
+function readAnew(manifest: Manifest, namespace: string): Application {
   const spec = valueAt(manifest.data, 'spec')
   const automated = valueAt(spec, 'syncPolicy', 'automated')
   return {

@@ -166,7 +166,9 @@ class Markers {
 
   /** A marker in values copies its neighbour's value, since a template may range over the map. */
   private markValues(file: string, content: TreeFile, edits: Edit[]): string {
-    const { data } = parseObject(applyEdits(textOf(content), edits))
+    const text = textOf(content)
+    if (![...this.keys].some((key) => text.includes(key))) return ''
+    const { data } = parseObject(applyEdits(text, edits))
     const mark = (node: Json, path: Path): Json => {
       if (Array.isArray(node)) return node.map((item, index) => mark(item, [...path, index]))
       if (!isObject(node)) return node

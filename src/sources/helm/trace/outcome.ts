@@ -1,6 +1,7 @@
 import { type Json, type Path, isObject, stringAt } from '../../../model/json.js'
 import { type SealedObject, seal } from '../../../model/manifest.js'
-import { groupBy, memoized, once, unique } from '../../../system/collections.js'
+import { groupBy, memoized, once, oncePer, unique } from '../../../system/collections.js'
+import { digest } from '../../../system/digest.js'
 import type { Gap } from '../../../system/gap.js'
 import type { Runtime } from '../../../system/runtime.js'
 import { maskError } from '../../mask-error.js'
@@ -9,7 +10,7 @@ import { type StoredCall, explainCalls } from './explain.js'
 import { includeGraph, reachableFrom } from './includes.js'
 import { referencesIn } from './references.js'
 import { type Emitted, inSession } from './session.js'
-import { type TreeJob, jobKey, settingOf, templateNamed, textOf, topPath } from './tree.js'
+import { type Tree, type TreeJob, jobKey, settingOf, templateNamed, textOf, topPath } from './tree.js'
 import { type Variation, findVariation } from './vary.js'
 
 /** All that the renders of a tree showed, fit for the cache. */
@@ -60,19 +61,34 @@ function outcomeOf(job: TreeJob, variation: Variation): Outcome {
   }
 }
 
+const templatesKey = oncePer((files: Tree) =>
+  digest([...files].flatMap(([path, { id, role }]) => (role === 'template' ? [path, id] : []))),
+)
+// By content, since one chart is often rendered for many environments.
+const readings = new Map<string, { paths: Path[]; readsSubcharts: boolean }>()
+
+/** What a template reads, with all that it includes. */
+function readingsOf(files: Tree, file: string) {
+  return memoized(readings, `${templatesKey(files)} ${file}`, () => {
+    const graph = includeGraph(files)
+    const actions = [...reachableFrom(graph, [file])].flatMap((name) => graph.body(name))
+    return {
+      paths: actions.flatMap((located) => referencesIn(graph, located)).map(({ path }) => path),
+      readsSubcharts: actions.some(({ action }) => action.tokens.some(({ text }) => text.includes('.Subcharts'))),
+    }
+  })
+}
+
 /** A dependency's default values become its parent's too, so they can change what reads them. */
 function dependencyNeeded(job: TreeJob, source: string | undefined): string | undefined {
   if (job.charts.every(({ missing }) => missing.length === 0)) return undefined
   const template = templateNamed(job, source)
   if (!template) return undefined
   const { chart, scope, file } = template
-  const graph = includeGraph(job.files)
-  const actions = [...reachableFrom(graph, [file])].flatMap((name) => graph.body(name))
-  const unsettled = actions
-    .flatMap((located) => referencesIn(graph, located))
-    .map(({ path }) => topPath(scope, path))
+  const { paths, readsSubcharts } = readingsOf(job.files, file)
+  const unsettled = paths
+    .map((path) => topPath(scope, path))
     .filter((path) => isObject(settingOf(chart.layers, path)?.value ?? {}))
-  const readsSubcharts = actions.some(({ action }) => action.tokens.some(({ text }) => text.includes('.Subcharts')))
   const needed = chart.missing.find(
     ({ key, importsValues }) => readsSubcharts || unsettled.some((path) => importsValues || path[0] === key),
   )
