@@ -37,7 +37,7 @@ export interface Statement {
   /** The field at fault, or a trace of the rule's own. */
   cause: Place | (() => Promise<Trace>)
   related?: { message: string; place: Place }[]
-  /** Tells this from the rule's other results on the object. No index, line, version or random text. Default: the cause's path. */
+  /** Tells this from the rule's other results on the object. No index, line, version or random text. Default: the cause's path, with items by name. */
   key?: string
   /** Names what does this to many objects, such as a schema or a policy. A rule's results that share it are one entry. */
   commonCause?: string
