@@ -58,7 +58,7 @@ async function explainAndFix(lab, folder, strategy) {
   // A fix may edit the ApplicationSet or the parent that an Application comes from.
   const roots = declared.filter(isLocalApplication)
   await lab.apply(roots.map(inLab))
-  await lab.applications()
+  if (roots.some(({ kind }) => kind === 'ApplicationSet')) await lab.applications()
   const parents = roots.flatMap(({ kind, metadata }) => (kind === 'Application' ? metadata.name : []))
   for (const name of unique([...parents, ...applications])) await lab.sync(name)
   await replay(lab, spec.cluster?.writes ?? [])
