@@ -255,9 +255,15 @@ function legendOf(recipe) {
   return [where, recipe.syncOption && `annotated ${recipe.syncOption}`, ...described].filter(Boolean).join(' | ')
 }
 
-/** Writes the case of a seed, without a verdict. */
-export function generate(folder, seed, count, release) {
-  const recipes = Array.from({ length: count }, (_, index) => drawRecipe(seed, index))
+const MOST_DRAWS = 200_000
+
+/** Writes the case of a seed, without a verdict. `like` keeps only the objects whose legend it matches. */
+export function generate(folder, seed, count, release, like = /./) {
+  const recipes = []
+  for (let index = 0; recipes.length < count && index < MOST_DRAWS; index++) {
+    const recipe = drawRecipe(seed, index)
+    if (like.test(legendOf(recipe))) recipes.push(recipe)
+  }
   const writes = partsOf(recipes).filter(({ write }) => write)
   const homes = groupBy(recipes, ({ home }) => home.name)
   const files = {

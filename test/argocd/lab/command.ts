@@ -12,7 +12,17 @@ const flag = { type: 'boolean' } as const
 const text = { type: 'string' } as const
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
-  options: { write: flag, verbose: flag, keep: flag, quiet: flag, only: text, into: text, objects: text, grep: text },
+  options: {
+    write: flag,
+    verbose: flag,
+    keep: flag,
+    quiet: flag,
+    only: text,
+    into: text,
+    objects: text,
+    grep: text,
+    like: text,
+  },
 })
 const [command, ...operands] = positionals
 const strategies = options.only?.split(',') ?? STRATEGIES
@@ -82,7 +92,7 @@ async function generateAll(seeds) {
   if (!Number.isInteger(count) || count < 1) fail('--objects takes a count')
   const folders = seeds.map((seed) => path.resolve(options.into, `seed-${seed}`))
   const release = await new Lab().release()
-  seeds.forEach((seed, index) => generate(folders[index], seed, count, release))
+  seeds.forEach((seed, index) => generate(folders[index], seed, count, release, new RegExp(options.like ?? '.')))
   await measureAll(folders, { write: true, withStates: true })
 }
 
