@@ -31,7 +31,8 @@ import {
 import { expressionFlaws } from './expressions.js'
 import { type Flaw, type Scope, replacing } from './flaw.js'
 import { keyFlaws, misplacedRules } from './keys.js'
-import { emptiedLists, keylessItems } from './merged-lists.js'
+import { emptiedLists } from './emptied-lists.js'
+import { keylessItems } from './keyless-items.js'
 import { pointerFlaws } from './pointers.js'
 import { selectorFlaws } from './selector.js'
 

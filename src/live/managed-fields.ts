@@ -31,7 +31,9 @@ const sortedKeys = oncePer(({ keys = [] }: Schema) => keys.toSorted(compareText)
 /** What names an item of a list that is merged item by item. */
 export function itemStep(item: Json, list: Schema): string {
   const key = sortedKeys(list).flatMap((name) => {
-    const value = valueAt(item, name) ?? childOf(list.items, name)?.default
+    const field = childOf(list.items, name)
+    const zero = field?.alwaysWritten && (field.type === 'string' ? '' : 0)
+    const value = valueAt(item, name) ?? field?.default ?? zero
     return value === undefined || !isObject(item) ? [] : [[name, value] as const]
   })
   return key.length > 0 ? `k:${JSON.stringify(Object.fromEntries(key))}` : `v:${JSON.stringify(item)}`

@@ -83,13 +83,15 @@ export function disagreements({ spec, verdict }, { applications, findings }) {
   const add = (fault, detail, object) =>
     found.push({ fault, ...(object && { object: `${object.kind}/${object.name}` }), detail })
 
-  // Nothing else is known of an Application that Argo CD cannot compare, so any error will do.
-  for (const { application, error } of verdict.comparisonErrors) {
+  // Nothing else is known of an Application that Argo CD cannot compare, or cannot start to sync, so any error will do.
+  const isWhole = ({ kind, name, application }) => kind === 'Application' && name === application
+  const failures = [...verdict.comparisonErrors, ...verdict.rejected.filter(isWhole)]
+  for (const { application, error } of failures) {
     const about = findings.filter((finding) => [null, application].includes(finding.application))
     if (!about.some(({ severity }) => severity === 'error'))
       add('missed', `the comparison fails: ${error}`, { kind: 'Application', name: application })
   }
-  const failing = verdict.comparisonErrors.map(({ application }) => application)
+  const failing = failures.map(({ application }) => application)
   const compared = spec.applications?.map(({ metadata }) => metadata.name).filter((name) => !failing.includes(name))
   if (failing.length > 0 && !compared?.length) return found
 
