@@ -42,7 +42,9 @@ export const liveDrift: Rule = {
         details: [recordOf(writer), ...(writer?.kind === 'argo-cd' ? [ON_THE_WAY_IN] : [])],
         cause: placeIn(resource, ...path),
         assumptions: state === 'undecided' ? [undecided(resource)] : [],
-        remedies: writer?.kind === 'person' ? forManualEdit(observation) : forController(observation),
+        remedies: (writer?.kind === 'person' ? forManualEdit(observation) : forController(observation)).map((remedy) =>
+          withCaution(remedy, observation),
+        ),
       },
     ]
   },
@@ -56,6 +58,16 @@ function undecided({ strategies }: Resource): string {
 }
 
 const ON_THE_WAY_IN = 'what a webhook or the API server changes on the way in is recorded under the one who sent it'
+
+/** Making Git agree with a cluster changes nothing there, but may undo what someone has committed on purpose. */
+function withCaution(remedy: Remedy, { state, live }: Observation): Remedy {
+  if (!remedy.steps || (state !== 'undecided' && live !== undefined)) return remedy
+  const consequence =
+    state === 'undecided'
+      ? 'if this commit has not been synced yet, it takes back the change that awaits a sync'
+      : 'no sync brings the field back, on this or any other cluster'
+  return { ...remedy, consequence }
+}
 
 function forManualEdit(observation: Observation): Remedy[] {
   const { name } = observation.resource.target

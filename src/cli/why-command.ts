@@ -1,10 +1,8 @@
-import fs from 'node:fs'
-import { existingPath } from '../repository/open.js'
+import { readNamedFile } from '../repository/named-inputs.js'
 import { UsageError } from '../system/errors.js'
-import { LIMITS, mebibytes } from '../system/limits.js'
 import { decodeText } from '../system/text.js'
 import { liveCommand, readLiveObjects } from '../why/live-input.js'
-import { explain } from '../why/why.js'
+import { explainer } from '../why/why.js'
 import type { LintFlags } from './flags.js'
 import { lintCommand, readStandardInput } from './lint-command.js'
 
@@ -20,21 +18,14 @@ export async function whyCommand(
   const objects =
     live === '-'
       ? readLiveObjects('standard input', await readStandardInput(), application)
-      : readLiveObjects(live, readFile(live), application)
+      : readLiveObjects(live, decodeText(readNamedFile(process.cwd(), live)), application)
   // A field that only needs a sync is a note, and is part of the answer.
   return lintCommand(
     [],
     { ...flags, app: [application], verbose: true },
     {
-      examine: (clusters, jq) => explain(application, objects, clusters, jq),
+      examine: explainer(application, objects),
       prove: objects.length <= MOST_OBJECTS_TO_PROVE_UNASKED,
     },
   )
-}
-
-function readFile(name: string): string {
-  const file = existingPath(process.cwd(), name)
-  if (fs.statSync(file).size > LIMITS.renderOutputBytes)
-    throw new UsageError(`${name} is larger than the limit of ${mebibytes(LIMITS.renderOutputBytes)}`)
-  return decodeText(fs.readFileSync(file))
 }

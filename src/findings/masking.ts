@@ -1,7 +1,7 @@
 import { isDefinition } from '../discover/application.js'
 import { isUnknownValue } from '../model/change.js'
 import { type Json, type JsonObject, type Path, isEmpty, isObject, objectAt, stringAt, valueAt } from '../model/json.js'
-import { MASK, type Manifest, holdsSecretValues, seal, valueDigest } from '../model/manifest.js'
+import { MASK, type Manifest, type SealedObject, holdsSecretValues, seal, valueDigest } from '../model/manifest.js'
 import type { Finding } from '../model/report.js'
 import { type Target, gapsOf } from '../model/target.js'
 import { memoized, once, oncePer } from '../system/collections.js'
@@ -32,6 +32,12 @@ export class Masker implements Evidence {
   private readonly mayFeedSecret = once(() => this.targets.length === 0 || this.targets.some(mayFeedSecret))
 
   constructor(private readonly targets: readonly Target[]) {}
+
+  /** Takes in the values of Secrets that the targets do not show, such as those of a real cluster. */
+  learn(objects: readonly SealedObject[]): void {
+    for (const { keyDigests = {} } of objects) for (const one of Object.values(keyDigests)) this.digests().add(one)
+    this.answers.clear()
+  }
 
   /** A line of a file, counted from 1. */
   line(file: string, lines: readonly string[], line: number): MaskedLine {

@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { UsageError } from '../system/errors.js'
+import { LIMITS, mebibytes } from '../system/limits.js'
 import type { Config } from './config/config.js'
 import { directorySnapshot } from './disk.js'
 import { existingPath, relativeTo } from './open.js'
@@ -31,13 +32,23 @@ interface Named {
   files: (readonly [string, Buffer])[]
 }
 
+/** A file that a flag names, or the pipe of a shell's `<(…)`. */
+export function readNamedFile(cwd: string, name: string): Buffer {
+  const file = existingPath(cwd, name)
+  const stats = fs.statSync(file)
+  if (stats.isDirectory()) throw new UsageError(`${name} is a folder; name a file`)
+  if (stats.size > LIMITS.renderOutputBytes)
+    throw new UsageError(`${name} is larger than the limit of ${mebibytes(LIMITS.renderOutputBytes)}`)
+  return fs.readFileSync(file)
+}
+
 /** Reads the files that flags name, once, so that every snapshot of a run is linted with the same ones. */
 export function namedInputs(options: NamedInputOptions, root: string) {
   const { cwd, set = [] } = options
   const read = (name: string, pathIfOutside: string): Named => {
     const absolute = existingPath(cwd, name)
     const known = contains(root, absolute) ? relativeTo(root, absolute) || '.' : pathIfOutside
-    if (!fs.statSync(absolute).isDirectory()) return { path: known, files: [[known, fs.readFileSync(absolute)]] }
+    if (!fs.statSync(absolute).isDirectory()) return { path: known, files: [[known, readNamedFile(cwd, name)]] }
     const folder = directorySnapshot(absolute)
     return {
       path: known,
@@ -57,9 +68,7 @@ export function namedInputs(options: NamedInputOptions, root: string) {
     return { application, ...read(name, outside('rendered', index, name)) }
   })
   const clusterList =
-    options.clusters === undefined
-      ? undefined
-      : { name: options.clusters, bytes: fs.readFileSync(existingPath(cwd, options.clusters)) }
+    options.clusters === undefined ? undefined : { name: options.clusters, bytes: readNamedFile(cwd, options.clusters) }
 
   return {
     addedTo(snapshot: Snapshot, config: Config, side: Side): Given {

@@ -72,7 +72,8 @@ async function snapshotAt(git: Git, revision: string): Promise<Snapshot | undefi
 export function existingPath(cwd: string, name: string): string {
   const absolute = namedPath(cwd, name)
   if (!fs.existsSync(absolute)) throw new UsageError(`${name} does not exist`)
-  return fs.realpathSync(absolute)
+  // A shell's `<(…)` has no path but this one.
+  return fs.statSync(absolute).isFIFO() ? absolute : fs.realpathSync(absolute)
 }
 
 export function relativeTo(root: string, absolute: string): string {

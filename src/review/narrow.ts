@@ -13,11 +13,13 @@ export interface Selection {
   hasFile: (file: string) => boolean
 }
 
-/** The targets with one of these names or ids, which may be globs. A name that matches nothing is a mistake. */
+/** The targets with one of these names or ids, which may be globs, or `namespace/name` as Argo CD prints it. A name that matches nothing is a mistake. */
 export function targetsNamed(targets: readonly Target[], names: readonly string[]): Target[] {
   return names.flatMap((glob) => {
     const found = targets.filter(
-      ({ id, name }) => id === glob || name === glob || matchesGlob(glob, name) || matchesGlob(glob, id),
+      ({ id, name, application }) =>
+        [id, name].some((known) => known === glob || matchesGlob(glob, known)) ||
+        (application !== undefined && `${application.namespace}/${name}` === glob),
     )
     if (found.length > 0) return found
     const meant = nearMiss(

@@ -5,6 +5,7 @@ import { JqRunner } from '../diff/jq.js'
 import { respectedState } from '../diff/respect.js'
 import { diff } from '../diff/strategies.js'
 import type { Verdict } from '../diff/verdicts.js'
+import { maskerOf } from '../findings/masking.js'
 import { ApiServer, type Live, type ServedKind, storedPath } from '../live/api-server.js'
 import type { Cluster } from '../live/cluster.js'
 import { servedKindsOf } from '../live/examine.js'
@@ -24,6 +25,7 @@ import {
   objectAt,
   valueAt,
 } from '../model/json.js'
+import { holdsSecretValues } from '../model/manifest.js'
 import { startsWith } from '../model/path.js'
 import { holdsPlaceholder } from '../model/placeholder.js'
 import type { Resource } from '../model/resource.js'
@@ -104,7 +106,10 @@ export async function observe(
     const applied = valueAt(live.lastApplied, ...path)
     return applied !== undefined && isEqual(applied, valueAt(next, ...path))
   }
+  // A fix may copy from it into Git.
+  const object = holdsSecretValues(live.object) ? live.object : maskerOf(resource.target).object(live.object)
   return differences.map(({ path, live: value, shownAt }) => {
+    const shown = valueAt(object, ...path)
     const isAmong = (some: readonly WrittenField[] | undefined) =>
       some?.some((other) => overlaps(other.path, path)) ?? false
     const owner = writerAt(live.object, path)
@@ -119,8 +124,8 @@ export async function observe(
           ? path
           : ['stringData', ...path.slice(1)],
       shownAt,
-      live: value,
-      object: live.object,
+      live: isEqual(shown, valueAt(live.object, ...path)) ? value : shown,
+      object,
       writer,
       state: stateOf(isBehind, writer, live, valueAt(desired, ...path)),
       visibleUnder: STRATEGIES.filter((_, index) => isAmong(others[index])),

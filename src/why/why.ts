@@ -2,6 +2,7 @@ import { ignoreIneffective } from '../../rules/ignore-ineffective/rule.js'
 import { RULES } from '../../rules/index.js'
 import { JqRunner } from '../diff/jq.js'
 import type { Verdict } from '../diff/verdicts.js'
+import { maskerOf } from '../findings/masking.js'
 import { type Result, resultOf } from '../findings/result.js'
 import { runRules } from '../findings/run-rules.js'
 import type { Cluster } from '../live/cluster.js'
@@ -13,6 +14,7 @@ import { placeIn } from '../model/document.js'
 import { isEqual, stringAt } from '../model/json.js'
 import { isSecret, nameOf } from '../model/manifest.js'
 import { dotted, toPointer } from '../model/path.js'
+import { holdsPlaceholder } from '../model/placeholder.js'
 import type { Diagnostic } from '../model/report.js'
 import { type Resource, identityOf } from '../model/resource.js'
 import { type Target, statusOf } from '../model/target.js'
@@ -24,30 +26,46 @@ import { type LiveObject, liveCommand } from './live-input.js'
 import { type Observed, observe } from './observe.js'
 
 /** In place of predicting drift: holds one Application against its real objects, and explains each difference. */
-export async function explain(
-  name: string,
-  objects: readonly LiveObject[],
-  clusters: readonly Cluster[],
-  jq: JqRunner,
-) {
-  const { target, cluster } = applicationNamed(name, clusters)
+export function explainer(name: string, objects: readonly LiveObject[]) {
+  let hasMatched = false
+  return (clusters: readonly Cluster[], jq: JqRunner) => {
+    const { target, cluster } = applicationNamed(name, clusters)
+    const matches = matchesIn(cluster.resourcesOf(target), objects)
+    // A fix that is tried later may take the only object out of Git, which says nothing against the input.
+    hasMatched ||= matches.size > 0 || objects.some((object) => trackedBy(object, target) === target.name)
+    if (!hasMatched && statusOf(target) !== 'not-checked') throw new UsageError(noneMatches(target, objects))
+    maskerOf(target).learn(objects.map(({ sealed }) => sealed))
+    return explain({ target, cluster, objects, matches }, jq)
+  }
+}
+
+function matchesIn(resources: readonly Resource[], objects: readonly LiveObject[]): Map<Resource, LiveObject> {
+  const real = new Map(objects.map((object) => [identityOf(object), object]))
+  return new Map(
+    resources.flatMap((resource) => {
+      const object = real.get(identityOf(resource)) ?? real.get(identityOf({ ...resource, namespace: '' }))
+      return object ? [[resource, object] as const] : []
+    }),
+  )
+}
+
+interface Incident {
+  target: Target
+  cluster: Cluster
+  objects: readonly LiveObject[]
+  matches: ReadonlyMap<Resource, LiveObject>
+}
+
+async function explain({ target, cluster, objects, matches }: Incident, jq: JqRunner) {
   const linted = await runRules(RULES, cluster, jq, [target])
   // A sync that fails explains an OutOfSync too.
   const failures = linted.results.filter(({ verdict, severity }) => !verdict && severity === 'error')
   if (statusOf(target) === 'not-checked') return { verdicts: [], results: failures, diagnostics: [] }
-  const real = new Map(objects.map((object) => [identityOf(object), object]))
-  const realOf = (resource: Resource) =>
-    real.get(identityOf(resource)) ?? real.get(identityOf({ ...resource, namespace: '' }))
   const compared = cluster.resourcesOf(target).filter(({ role }) => role === 'compared')
-  const known = new Set(cluster.resourcesOf(target).map(realOf))
-  const strangers = objects.filter((object) => !known.has(object))
-  if (strangers.length === objects.length && !strangers.some((object) => trackedBy(object, target) === target.name))
-    throw new UsageError(noneMatches(target, strangers))
-
   const predicted = groupBy(linted.verdicts, ({ resource }) => resource)
   const failuresOn = groupBy(failures, ({ resource }) => resource)
   const explained = compared.map(async (resource) => {
-    const [object, foreseen = []] = [realOf(resource), predicted.get(resource)]
+    const [object, foreseen = []] = [matches.get(resource), predicted.get(resource)]
     if (!object)
       return foreseen.filter(({ write }) => write.fields.length === 0).flatMap((verdict) => confirmed(verdict, []))
     const failed = failuresOn.get(resource)?.flatMap(({ fields = [] }) => fields) ?? []
@@ -58,12 +76,23 @@ export async function explain(
   const missedIgnores = linted.results.filter(
     ({ rule, severity }) => rule === ignoreIneffective.id && severity === 'warning',
   )
-  const absent = compared.filter((resource) => !realOf(resource))
-  const matched = objects.filter((object) => known.has(object))
+  const absent = compared.filter((resource) => !matches.has(resource))
+  if (absent.length > 0) {
+    const reason = `in Git and not in the input, so not compared: ${listOf(absent.map(nameOf), MOST_NAMED)}; if "${liveCommand(target.name)}" lacks them too, they need a sync`
+    target.gaps.push({ code: 'no-source', reason })
+  }
+  const matched = new Set(matches.values())
+  const coverage: Coverage = {
+    strangers: objects.filter((object) => !matched.has(object)),
+    matched: [...matched],
+    filled: compared.filter((resource) => matches.has(resource) && holdsPlaceholder(resource.data)),
+    silenced: results.filter(({ rule }) => cluster.config.rules[rule] === 'off'),
+    isInSync: results.length + failures.length === 0,
+  }
   return {
     verdicts: results.flatMap(({ verdict }) => verdict ?? []),
     results: [...results, ...failures, ...(results.length > 0 ? missedIgnores : [])],
-    diagnostics: remarks(target, { absent, strangers, matched, isInSync: results.length + failures.length === 0 }),
+    diagnostics: remarks(target, coverage),
   }
 }
 
@@ -169,16 +198,18 @@ function noneMatches(target: Target, objects: readonly LiveObject[]): string {
 }
 
 interface Coverage {
-  absent: readonly Resource[]
   strangers: readonly LiveObject[]
   matched: readonly LiveObject[]
+  /** They hold values that a plugin fills in. */
+  filled: readonly Resource[]
+  silenced: readonly Result[]
   isInSync: boolean
 }
 
 const MOST_NAMED = 10
 
 /** What the comparison could not cover. */
-function remarks(target: Target, { absent, strangers, matched, isInSync }: Coverage): Diagnostic[] {
+function remarks(target: Target, { strangers, matched, filled, silenced, isInSync }: Coverage): Diagnostic[] {
   const command = liveCommand(target.name)
   const named = (objects: readonly LiveObject[]) =>
     listOf(
@@ -192,9 +223,14 @@ function remarks(target: Target, { absent, strangers, matched, isInSync }: Cover
   const masked = matched.filter(({ maskedAsOther }) => maskedAsOther.length > 0)
   const all: [unknown, Diagnostic['level'], string][] = [
     [
-      absent.length,
+      silenced.length,
       'warning',
-      `in Git and not in the input, so not compared: ${listOf(absent.map(nameOf), MOST_NAMED)}; if "${command}" lacks them too, they need a sync`,
+      `${countOf(silenced.length, 'difference is', 'differences are')} not shown, as the configuration turns off ${listOf(unique(silenced.map(({ rule }) => rule)))}`,
+    ],
+    [
+      filled.length,
+      'warning',
+      `a plugin fills in fields of ${listOf(filled.map(nameOf), MOST_NAMED)}, and those were not compared`,
     ],
     [
       left.length,

@@ -9,7 +9,7 @@ import { STRATEGIES, caseFolders, filesOf, readCase } from '../support/truth.js'
 import { generate } from './generator/generate.js'
 import { test } from './lab/fixture.js'
 import { objectsIn } from './lab/lab.js'
-import { Unmeasurable, inLab, isLocalApplication, measure, replay } from './lab/measure.js'
+import { Unmeasurable, inLab, isLocalApplication, measure } from './lab/measure.js'
 import { managersIn, whyDisagreements } from './lab/why.js'
 
 const SEED = Number(process.env.SEED ?? 2)
@@ -61,7 +61,9 @@ async function explainAndFix(lab, folder, strategy) {
   if (roots.some(({ kind }) => kind === 'ApplicationSet')) await lab.applications()
   const parents = roots.flatMap(({ kind, metadata }) => (kind === 'Application' ? metadata.name : []))
   for (const name of unique([...parents, ...applications])) await lab.sync(name)
-  await replay(lab, spec.cluster?.writes ?? [])
+  // A patch no longer applies where the fix has taken its field away.
+  for (const write of spec.cluster?.writes ?? [])
+    await lab.write(write).catch((error) => write.patch ?? Promise.reject(error))
   for (const name of applications) {
     const { drift, rejected } = await lab.verdict(name)
     for (const { kind, name: object, fields = ['refused'] } of [...drift, ...rejected])

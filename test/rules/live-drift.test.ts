@@ -68,6 +68,19 @@ describe('fixes', () => {
     expect(parse(fs.readFileSync(path.join(root, 'shop/all.yaml'), 'utf8')).data).toEqual({ mode: 'fast', size: '1' })
   })
 
+  test('a safe fix takes no field out of Git, be it removed or yet to be synced', async () => {
+    const unsynced = liveForm({ ...settings, data: { mode: 'slow' } }, { mode: 'server-side' })
+    const removed = liveForm(settings, { writes: [{ by: 'kubectl-edit', path: ['data', 'size'] }] })
+    for (const [live, syncOptions] of [
+      [unsynced, ['ServerSideApply=true']],
+      [removed, []],
+    ]) {
+      const root = createRepository(repositoryOf(settings, { syncPolicy: { syncOptions } }))
+      const { findings, applied } = await why(root, 'shop', JSON.stringify(live), { fix: 'safe' })
+      expect([findings.flatMap(({ fields }) => fields), applied]).toEqual([['/data/size'], []])
+    }
+  })
+
   test('the printed row makes the linter foresee it', async () => {
     const [{ fixes }] = (await explain(settings, written('tuner'), { prove: true })).findings
     expect(fixes.filter(({ proven }) => proven).map(({ kind }) => kind)).toContain('source')
@@ -94,6 +107,14 @@ describe('Secrets', () => {
     const report = await explain(secret, changed(btoa('hunter3')), { prove: true })
     expect(report.findings).toMatchObject([{ rule: 'live-drift', fields: ['/data/dsn'] }])
     expect(JSON.stringify(report)).not.toMatch(/hunter|aHVudGVy/)
+  })
+
+  test("a live Secret's value is not copied from another object", async () => {
+    const live = [written('kubectl-edit', 'Xk29-live-only'), changed(btoa('Xk29-live-only'))]
+    const root = createRepository(repositoryOf([settings, secret]))
+    const report = await why(root, 'shop', JSON.stringify(live), { fix: 'safe' })
+    expect(report.findings).toHaveLength(2)
+    expect(JSON.stringify(report) + fs.readFileSync(path.join(root, 'shop/all.yaml'), 'utf8')).not.toContain('Xk29')
   })
 
   test('plus signs are drift only where a longer mask and another manager agree', async () => {
@@ -141,6 +162,18 @@ describe('input', () => {
     )
   })
 
+  test("an Application is found under Argo CD's qualified name", async () => {
+    const report = await why(createRepository(repositoryOf(settings)), 'argocd/shop', JSON.stringify(written('tuner')))
+    expect(report.findings).toMatchObject([{ rule: 'live-drift', application: 'shop' }])
+  })
+
+  test('a difference whose rule is off is counted', async () => {
+    const root = createRepository({ ...repositoryOf(settings), '.driftlint.yaml': { rules: { 'live-drift': 'off' } } })
+    expect(messages(await why(root, 'shop', JSON.stringify(written('tuner'))))).toContain(
+      '1 difference is not shown, as the configuration turns off live-drift',
+    )
+  })
+
   test('what could not be compared is said once', async () => {
     const { metadata, ...live } = written('tuner')
     const input = [
@@ -149,9 +182,12 @@ describe('input', () => {
     ]
     const report = await explain([settings, deployment(), autoscaler()], input)
     expect(report.findings).toMatchObject([{ severity: 'error', details: ['no manager is on record'] }])
-    expect(messages(report)).toMatch(
-      /not in the input, so not compared: Deployment web and HorizontalPodAutoscaler web/,
-    )
+    expect(report.applications).toMatchObject([
+      {
+        status: 'partly-checked',
+        reason: expect.stringContaining('not compared: Deployment web and HorizontalPodAutoscaler web'),
+      },
+    ])
     expect(messages(report)).toMatch(/no longer in Git.*ConfigMap old/)
     expect(messages(report)).toMatch(/1 object has no managedFields.*--show-managed-fields/)
   })

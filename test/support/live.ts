@@ -7,7 +7,7 @@ import { withObjectFields } from '../../src/live/survey.js'
 import { withValue } from '../../src/model/json.js'
 import { splitApiVersion } from '../../src/model/manifest.js'
 import { readLiveObjects } from '../../src/why/live-input.js'
-import { explain } from '../../src/why/why.js'
+import { explainer } from '../../src/why/why.js'
 
 export const WRITTEN_AT = '2026-03-02T09:14:00Z'
 
@@ -63,6 +63,6 @@ export function liveForm(object, { writes = [], mode = 'client-side', applicatio
 /** What `driftlint why` reports of an Application, given the text of its live objects. */
 export async function why(cwd, application, text, options = {}) {
   const objects = readLiveObjects('live.yaml', text, application)
-  const examine = (clusters, jq) => explain(application, objects, clusters, jq)
+  const examine = explainer(application, objects)
   return (await check({ cwd, offline: true, applications: [application], examine, ...options })).report
 }

@@ -81,7 +81,7 @@ function definitionsFor(folder, name, files) {
   )
 }
 
-export async function replay(lab, writes) {
+async function replay(lab, writes) {
   await pLimit(8).map(groupBy(writes, ({ to }) => to).values(), async (inOrder) => {
     for (const write of inOrder) await lab.write(write)
   })
