@@ -92,9 +92,26 @@ function maskedSecret(secret: JsonObject): JsonObject {
   }
   const maskField = (value: Json, field: string): Json => {
     if (field === 'metadata') return mapValues(value, maskMetadata) ?? mask(value)
-    return PUBLIC_SECRET_FIELDS.includes(field) ? value : maskValues(value)
+    return PUBLIC_SECRET_FIELDS.includes(field) ? value : maskValues(withoutStrayLines(value))
   }
   return mapValues(secret, maskField) ?? {}
+}
+
+/** Base64 as a line of a key or certificate holds it: long and irregular, or with a sign that no key may have. */
+const BASE64_LINE = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d]{16,}$|^(?=.*[+/])[A-Za-z\d+/]{8,}$/
+/** What is left as the value, plain or encoded, where such a line is split at its padding. */
+const PADDING: readonly Json[] = ['', '=', 'PQ==']
+
+/** An env file takes each further line of a wrapped value for a key. Its stand-in is as valid a key as it was. */
+function withoutStrayLines(values: Json): Json {
+  if (!isObject(values)) return values
+  const standIn = (key: string, index: number) => (/[+/]/.test(key) ? `${MASK}${index}` : `masked-${index}`)
+  return Object.fromEntries(
+    Object.entries(values).map(([key, value], index) => [
+      PADDING.includes(value) && BASE64_LINE.test(key) ? standIn(key, index) : key,
+      value,
+    ]),
+  )
 }
 
 function mapValues(map: Json, change: (value: Json, key: string) => Json): JsonObject | undefined {

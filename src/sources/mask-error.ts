@@ -22,7 +22,11 @@ const FAILED_ACTION = /(?<= at <).*?(?=>:)/g
  * `isPublic` spares one that cannot have been. They are found in the spellings that templates commonly give them.
  */
 export function maskError(error: string, secrets: readonly string[], isPublic?: (text: string) => boolean): string {
-  const masked = unique(unique(secrets).flatMap(spellingsOf))
+  // A value that passes through `tpl` is quoted piece by piece.
+  const pieces = [...error.slice(0, LONGEST_ERROR).matchAll(/"([^"\n]+)"/g)]
+    .map(([, piece = '']) => piece)
+    .filter((piece) => secrets.some((secret) => secret.includes('{{') && secret.includes(piece)))
+  const masked = unique([...unique(secrets).flatMap(spellingsOf), ...pieces])
     .filter((text) => text.trim().length >= SHORTEST_SECRET && error.includes(text) && !isPublic?.(text))
     .sort((left, right) => right.length - left.length)
     .reduce((message, text) => message.replaceAll(text, MASK), error)

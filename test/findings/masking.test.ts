@@ -5,6 +5,7 @@ import { Masker } from '../../src/findings/masking.js'
 import { secrecyOfLines } from '../../src/findings/secrecy.js'
 import { MASK, sameSecretValue, seal, toManifest } from '../../src/model/manifest.js'
 import { emptyRendering } from '../../src/model/source.js'
+import { maskError } from '../../src/sources/mask-error.js'
 
 const secret = (rest) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'db' }, ...rest })
 const configMap = (data) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'web' }, data })
@@ -128,4 +129,14 @@ test('knows a Secret among other objects, and not a reference to one', () => {
   ]
   const lines = expected.map(([line]) => line)
   expect(secrecyOfLines(lines, 'unproven').map(({ level }, index) => [lines[index], level])).toEqual(expected)
+})
+
+test('the further lines of a wrapped value, which an env file takes for keys, are masked', () => {
+  const data = { KEY: 'YQ==', 'Zq4second+line/ofbase64': 'PQ==', Zq4thirdLineOfBase64: '', EMPTY_ON_PURPOSE: '' }
+  expect(Object.keys(seal(secret({ data })).data.data)).toEqual(['KEY', `${MASK}1`, 'masked-2', 'EMPTY_ON_PURPOSE'])
+})
+
+test('a piece of a value that tpl quotes in its error is masked', () => {
+  const error = 'error calling tpl: template: gotpl:1: function "Zq1word" not defined in "shop/templates/db.yaml"'
+  expect(maskError(error, ['ab{{Zq1word}}'])).toBe(error.replace('Zq1word', MASK))
 })
