@@ -10,8 +10,9 @@ import type { Manifest } from '../model/manifest.js'
 import { pointerSteps, startsWith } from '../model/path.js'
 import type { Finding } from '../model/report.js'
 import { type Resource, identityOf } from '../model/resource.js'
+import type { RenderedSource } from '../model/source.js'
 import { type Target, gapsOf } from '../model/target.js'
-import { inputsOf } from '../review/changed-files.js'
+import { changeBetween, inputsOf } from '../review/changed-files.js'
 import { groupBy, memoized, unique } from '../system/collections.js'
 import type { Candidate } from './candidates.js'
 
@@ -87,6 +88,10 @@ function suspectsFor(id: string, targets: ReadonlyMap<string, Target>, candidate
 /** The targets that a trial changes in a way that its fixes do not mean. */
 function harmedTargets(intent: Intent, before: Linted, after: Linted): Target[] {
   const targets = new Map(after.targets.map((target) => [target.id, target]))
+  const { snapshot } = before.workspace
+  const change = changeBetween(snapshot, after.workspace.snapshot)
+  const isReachedUnseen = (source: RenderedSource) =>
+    source.manifests.length === 0 && source.gaps.length > 0 && change.reaches(source, snapshot)
   return before.clusters.flatMap((cluster) =>
     cluster.targets.filter((old) => {
       const now = targets.get(old.id)
@@ -94,6 +99,7 @@ function harmedTargets(intent: Intent, before: Linted, after: Linted): Target[] 
       const resources = cluster.resourcesOf(old)
       if (ignoresUnasked(old, now, resources, intent)) return true
       if (intent.targets.has(old)) return false
+      if (old.application && old.sources.some(isReachedUnseen)) return true
       return freezesFields(old, now, resources) || !differsAsMeant(manifestsOf(old), manifestsOf(now), intent)
     }),
   )

@@ -178,3 +178,17 @@ describe('writing', () => {
     expect(git(root, 'ls-files', '--others')).toBe(`shop/.all.yaml.${process.ppid}.driftlint`)
   })
 })
+
+test('a base is left alone where an Application that cannot be rendered may read it', async () => {
+  const billing = application('billing')
+  billing.spec.source.plugin = { name: 'inhouse' }
+  const { changes, loud } = await fixed({
+    'argocd/all.yaml': [application(), billing],
+    'base/kustomization.yaml': { resources: ['web.yaml'] },
+    'base/web.yaml': workload({ spec: '  replicas: 2\n' }),
+    'shop/kustomization.yaml': { resources: ['../base', 'hpa.yaml'] },
+    'shop/hpa.yaml': autoscaler(),
+    'billing/kustomization.yaml': { resources: ['../base'] },
+  })
+  expect([loud, changes.filter((line) => line.startsWith('+++'))]).toEqual([[], ['+++ b/shop/kustomization.yaml']])
+})
