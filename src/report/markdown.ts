@@ -45,7 +45,7 @@ export function reportInMarkdown(report: Report, options: MarkdownOptions): stri
   const mostNames = verbose ? Infinity : MOST_NAMES
   const about = [...setAsideInWords(report, mostNames).map(sentence), ...remarks('info')]
   const loosened = section('This change loosens the checks', list((report.comparison?.loosened ?? []).map(diagnostic)))
-  const vetted = report.valuesBlock && vettedInWords(report.findings, report.valuesBlock)
+  const vetted = report.valuesBlock && vettedInWords(report, report.valuesBlock)
   const tail = [
     ...(vetted?.sentences.map(sentence) ?? []),
     vetted?.yaml.length ? codeBlock(vetted.yaml.join('\n'), 'yaml') : '',

@@ -50,7 +50,7 @@ export function formatText(report: Report, { colour, seconds, verbose = false, q
       ? ''
       : `${[...lines, closing].join('\n')}\n`
   }
-  const vetted = report.valuesBlock && vettedInWords(report.findings, report.valuesBlock)
+  const vetted = report.valuesBlock && vettedInWords(report, report.valuesBlock)
   const paragraphs = [
     ...entries(inFull, style),
     notes(causes.slice(inFull.length), style),

@@ -1,20 +1,21 @@
 import { countCauses } from '../findings/finding.js'
 import { STRATEGIES } from '../model/application.js'
-import type { Finding } from '../model/report.js'
+import type { Report } from '../model/report.js'
 import type { ValuesBlock } from '../model/source.js'
 import { countOf, listOf } from '../system/prose.js'
+import { isComplete, targetsOf } from './coverage.js'
 
 /** The verdict on a vetted chart: a sentence or two, and the values with their caveats as comments. */
-export function vettedInWords(
-  findings: readonly Finding[],
-  block: ValuesBlock,
-): { sentences: string[]; yaml: string[] } {
+export function vettedInWords(report: Report, block: ValuesBlock): { sentences: string[]; yaml: string[] } {
+  const { findings } = report
+  const isRendered = targetsOf(report).some(({ objects }) => objects > 0)
+  if (!isRendered) return { sentences: ['Drift: not known, as the chart gave no objects.'], yaml: [] }
   const { values, secrets, examples, remaining } = block
   const counts = STRATEGIES.map((strategy) => {
     const count = countCauses(findings.filter(({ visibleUnder }) => visibleUnder?.includes(strategy)))
     return `${count > 0 ? countOf(count, 'finding') : 'none'} under ${strategy}`
   })
-  const drift = `Drift: ${counts.join(', ')}.`
+  const drift = `Drift${isComplete(report) ? '' : ' in what was checked'}: ${counts.join(', ')}.`
   if (values === '')
     return {
       sentences: [drift, ...(remaining.length > 0 ? ['No value of the chart was found that ends it.'] : [])],

@@ -1,8 +1,10 @@
+import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { printYaml } from '../../src/yaml/print.js'
-import { PROJECT, driftlint } from '../support/bundle.js'
+import { CLI, PROJECT, driftlint } from '../support/bundle.js'
+import { packedChart } from '../support/downloads.js'
 import { outline } from '../support/lint.js'
 import { configMap, randomChart, scaledDeployment } from '../support/objects.js'
 import { application, createRepository, git, temporaryFolder, write } from '../support/repository.js'
@@ -153,4 +155,25 @@ test('--fix --dry-run prints a patch that git applies, and writes nothing', () =
   write(root, { 'fixes.patch': stdout })
   git(root, 'apply', 'fixes.patch')
   expect(driftlint(root).status).toBe(0)
+})
+
+test("a flag's file may be a shell's pipe, and no folder", () => {
+  const cwd = twoApplications()
+  const script = '"$0" "$1" --offline --quiet --app billing --rendered billing=<(cat shop/all.yaml)'
+  const { stdout } = spawnSync('bash', ['-c', script, process.execPath, CLI], { cwd, encoding: 'utf8' })
+  expect(stdout).toContain('error[hpa-replicas]')
+  expect(driftlint(cwd, ['--clusters', 'shop'])).toMatchObject({
+    status: 2,
+    stderr: 'driftlint: shop is a folder; name a file\n',
+  })
+})
+
+test('a vetted chart that does not render is not said to be free of drift', () => {
+  const cwd = temporaryFolder()
+  const files = {
+    'Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0\n',
+    'templates/a.yaml': '{{ required "no host" .Values.host }}',
+  }
+  write(cwd, { 'shop.tgz': packedChart('shop', '1.0.0', files) })
+  expect(driftlint(cwd, ['shop.tgz']).stdout).toContain('Drift: not known')
 })
