@@ -10,6 +10,9 @@ import type { Assumptions, ClusterAssumptions, Config } from '../repository/conf
 import { type Vocabulary, configJsonSchema } from '../repository/config/schema.js'
 import { UsageError } from '../system/errors.js'
 
+/** Of the minor releases, the first that Argo CD ran on. */
+const OLDEST_KUBERNETES = 9
+
 const lineOf = (release: string) => release.split('.', 2).join('.')
 
 /** The JSON schema of each key under `assume`, with a dot between the levels. */
@@ -25,6 +28,12 @@ function schemasByKey(vocabulary: Vocabulary): Map<string, JsonObject> {
 function nearestKey(key: string, keys: string[]): string {
   const word = key.toLowerCase().replace(/^assume\./, '')
   return keys.find((known) => word !== '' && known.toLowerCase().includes(word)) ?? closest(word, keys)
+}
+
+/** People shorten a strategy to its initials, as in `ssa`. */
+function nearestChoice(value: string, choices: string[]): string {
+  const initialsOf = (choice: string) => choice.replace(/(\w)\w*-?/g, '$1')
+  return choices.find((choice) => initialsOf(choice) === value.toLowerCase()) ?? closest(value, choices)
 }
 
 /** The release lines that driftlint knows for a key, oldest first. An operator without CRDs has none. */
@@ -43,7 +52,9 @@ function releaseInstead(key: string, value: string, pattern: string): string | u
     return lines.findLast((line) => `${line}.`.startsWith(`${/\d+(\.\d+)?/.exec(value)?.[0] ?? ''}.`)) ?? newest
   const [major = 0, minor = 0] = release.split('.').map(Number)
   if (key.startsWith('operators.') || lines.includes(lineOf(release))) return undefined
-  const mayExist = major === parseInt(newest) && (key === 'kubernetesVersion' || !isAtLeast(newest, major, minor))
+  const mayExist =
+    major === parseInt(newest) &&
+    (key === 'kubernetesVersion' ? minor >= OLDEST_KUBERNETES : !isAtLeast(newest, major, minor))
   return mayExist ? undefined : (lines.findLast((line) => !isAtLeast(line, major, minor)) ?? lines[0])
 }
 
@@ -58,7 +69,7 @@ export function parseAssumptions(entries: readonly string[], vocabulary: Vocabul
 
     const [choices, pattern] = [stringsAt(schema, 'enum'), stringAt(schema, 'pattern')]
     const isChoice = choices.length === 0 || choices.includes(value)
-    const instead = pattern ? releaseInstead(key, value, pattern) : isChoice ? undefined : closest(value, choices)
+    const instead = pattern ? releaseInstead(key, value, pattern) : isChoice ? undefined : nearestChoice(value, choices)
     if (instead) throw mistake(`unknown value "${value}"; did you mean "${instead}"?`)
 
     const path = key.split('.')

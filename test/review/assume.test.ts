@@ -23,6 +23,8 @@ test.for([
   ['external-secrets=2.9', '"operators.external-secrets"'],
   ['operators.external-secret=2.9', '"operators.external-secrets"'],
   ['diffStrategy=server-side-aply', '"server-side-apply"'],
+  ['diffStrategy=ssa', '"server-side-apply"'],
+  ['kubernetesVersion=1.3.5', '"1.29"'],
   ['argoCdVersion=2.15', '"2.14"'],
   ['argoCdVersion=3.2.x', '"3.2"'],
   ['argoCdVersion=latest', '"3.5"'],
