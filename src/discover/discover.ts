@@ -72,7 +72,9 @@ export async function discover(workspace: Workspace, render: Render = renderSour
   const linted = new Set(
     targets.flatMap((target) => (isSetAside(target) ? [] : target.sources.flatMap(({ inputs }) => inputs))),
   )
-  const unread = scan.unreadable.filter(({ file }) => !linted.has(file) && !deployed.isBehindPlugin(file))
+  const unread = scan.unreadable.filter(
+    ({ file }) => isOutside(file, workspace) || (!linted.has(file) && !deployed.isBehindPlugin(file)),
+  )
   const unreadTargets = unread.flatMap((each) => (each.holdsDefinition ? unreadDefinition(each, main, workspace) : []))
   const quiet = new Set(unreadTargets.filter(isSetAside).map(({ id }) => id))
   const notices = [

@@ -87,6 +87,15 @@ describe('Applications that live elsewhere', () => {
     ])
   })
 
+  it('are unchecked work where the file is a deployed manifest', async () => {
+    const own = { 'shop/all.yaml': deployment, 'argocd/shop.yaml': application() }
+    const { applications } = await lintFiles(own, { applicationFiles: ['shop/all.yaml'] })
+    expect(applications.map(({ name, status }) => `${name} ${status}`)).toEqual([
+      'shop checked',
+      'shop/all.yaml not-checked',
+    ])
+  })
+
   it('are unchecked work where the file holds none', async () => {
     const { applications } = await lintFiles(files, { applicationFiles: [outside('apps.txt', 'NAME  CLUSTER\n')] })
     expect(applications).toMatchObject([

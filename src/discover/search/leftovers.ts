@@ -33,9 +33,10 @@ export async function findManifestFolders(
   const takesAll = !deploysOwnFiles([...targets.keys()])
   const isLoose = (file: string) =>
     layout.packages.has(posix.dirname(file)) ? takesAll && !deployed.rendersFile(file) : !deployed.readsFile(file)
-  const isSchemaOnly = (file: string) => workspace.config.crds.some((path) => isWithin(path, file))
+  const { crds, applications } = workspace.config
+  const isOnlyEvidence = (file: string) => crds.some((path) => isWithin(path, file)) || applications.includes(file)
   const loose = scan.plainFiles.filter(
-    (file) => isLoose(file) && !layout.isReferenced(file) && !OF_OTHER_TOOLS.test(file) && !isSchemaOnly(file),
+    (file) => isLoose(file) && !layout.isReferenced(file) && !OF_OTHER_TOOLS.test(file) && !isOnlyEvidence(file),
   )
   const manifestFiles: string[] = []
   for (const file of loose) if (await holdsManifests(workspace, file, targets.size === 0)) manifestFiles.push(file)
