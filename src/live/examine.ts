@@ -31,12 +31,6 @@ export function examined(resource: Resource, cluster: Cluster): Examined | undef
   return memoized(byResource, resource, () => (isApplied(resource) ? examineOne(cluster, resource) : undefined))
 }
 
-export function examine(cluster: Cluster): Examined[] {
-  return cluster.targets.flatMap((target) =>
-    cluster.resourcesOf(target).flatMap((resource) => examined(resource, cluster) ?? []),
-  )
-}
-
 const ATOMIC_LISTS: Schema = {}
 Object.assign(ATOMIC_LISTS, { values: ATOMIC_LISTS, items: ATOMIC_LISTS })
 const MERGED_LISTS: Schema = { listType: 'keyed', keys: ['name'] }

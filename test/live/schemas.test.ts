@@ -73,17 +73,6 @@ test('knows the scope of built-in kinds, tabled kinds and rendered CRDs', () => 
   ])
 })
 
-test('a list type that differs between recent releases comes with an assumption', () => {
-  const rollout = { group: 'argoproj.io', version: 'v1alpha1', kind: 'Rollout' }
-  const env = ['spec', 'template', 'spec', 'containers', 0, 'env']
-  expect(schemasOf({}).listType({ group: 'apps', version: 'v1', kind: 'Deployment' }, env)).toEqual({ type: 'keyed' })
-  expect(schemasOf({}, { operators: { 'argo-rollouts': '1.8.0' } }).listType(rollout, env)).toEqual({ type: 'atomic' })
-  expect(schemasOf({}).listType(rollout, env)).toEqual({
-    type: 'keyed',
-    assumption: expect.stringContaining('assume.operators.argo-rollouts'),
-  })
-})
-
 test('API versions come from CRDs, operators and the configuration', () => {
   const targets = [target({ objects: [cartDefinition({})] })]
   expect(impliedApiVersions(targets, { operators: { 'sealed-secrets': '0.27.0' }, apiVersions: ['a.io/v1'] })).toEqual([

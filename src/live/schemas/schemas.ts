@@ -1,6 +1,6 @@
 import type { Place } from '../../model/document.js'
 import { Fact, type FactSource } from '../../model/fact.js'
-import { type JsonObject, type Path, stringAt } from '../../model/json.js'
+import { type JsonObject, stringAt } from '../../model/json.js'
 import type { Resource } from '../../model/resource.js'
 import type { Target } from '../../model/target.js'
 import { ASSUMED_KUBERNETES } from '../../model/version.js'
@@ -18,7 +18,6 @@ import {
 } from './kind-facts.js'
 import { type Operator, operatorOf, operatorWithId } from './operators.js'
 import { type Release, installedReleases, mentionedReleases, placeInTable } from './releases.js'
-import { schemaAt } from './schema.js'
 import { KUBERNETES, tableOf } from './table.js'
 
 interface Evidence {
@@ -72,20 +71,6 @@ export class Schemas {
     const definition = this.#defined(group, kind)[0]?.manifest.data ?? this.#configured(group, kind)[0]
     if (tabled && !definition) return tabled.clusterScoped
     return stringAt(definition ?? this.#hinted(group, kind)[0]?.manifest.data, 'spec', 'scope') === 'Cluster'
-  }
-
-  /** With an `assumption`, the type is the likeliest of several. */
-  listType(wanted: KindVersion, path: Path): { type: 'atomic' | 'keyed' | 'set'; assumption?: string } | undefined {
-    const facts = this.factsOf(wanted)
-    const types = (facts?.candidates ?? []).flatMap(({ schema }) => {
-      const list = schemaAt(schema, path)
-      return list?.type === 'array' ? (list.listType ?? 'atomic') : []
-    })
-    const [type] = types
-    if (!facts || !type) return undefined
-    return facts.isDoubtful || types.some((other) => other !== type)
-      ? { type, assumption: facts.assumption(facts.candidates[0]) }
-      : { type }
   }
 
   /** The release of an operator that this cluster certainly runs. */
