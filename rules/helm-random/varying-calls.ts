@@ -27,7 +27,7 @@ import {
 import { confirmedRemedies } from './value-switches.js'
 
 /** What sets one family of calls apart. */
-export interface Family {
+interface Family {
   family: VaryingCall['family']
   /** `fields` is a list in words. */
   message(object: string, fields: string, call: VaryingCall): string

@@ -30,7 +30,7 @@ export interface Writing {
 }
 
 /** A kind of object that asks a controller to write a Secret. */
-export interface WriterKind {
+interface WriterKind {
   group: string
   kind: string
   /** Where it names Secrets. */

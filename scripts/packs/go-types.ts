@@ -20,7 +20,7 @@ interface GoFile {
 }
 
 /** Gives the files of a package by its import path; none if it is not at hand. */
-export type Packages = (importPath: string) => GoFile[]
+type Packages = (importPath: string) => GoFile[]
 
 export function parseGo(source: string): GoFile {
   const text = source

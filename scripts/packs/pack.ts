@@ -57,7 +57,7 @@ const write = z.extend(z.omit(controllerRow, { operator: true }), {
   example: described(example, 'What the lab measures.'),
 })
 
-export const packSchema = z.strictObject({
+const packSchema = z.strictObject({
   name: described(text(), 'Its name in messages.'),
   groups: optional(texts(), 'The API groups of its kinds.'),
   kinds: optional(texts(), 'Its kinds, where it shares a group with another project.'),

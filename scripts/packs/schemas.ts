@@ -12,14 +12,14 @@ import type { Pack } from './pack.js'
 
 const TWO_YEARS = 2 * 365 * 24 * 60 * 60 * 1000
 
-export interface UpstreamRelease {
+interface UpstreamRelease {
   version: string
   ref: string
   date: Date
 }
 
 /** Oldest first. */
-export function taggedReleases(clone: Clone, tagPrefix = ''): UpstreamRelease[] {
+function taggedReleases(clone: Clone, tagPrefix = ''): UpstreamRelease[] {
   const tagged = clone.tags().flatMap(({ tag, date }) => {
     const version = tag.startsWith(tagPrefix) && /^v?(\d+\.\d+\.\d+)$/.exec(tag.slice(tagPrefix.length))?.[1]
     return version && semver.valid(version) ? [{ ref: `refs/tags/${tag}`, date, version }] : []

@@ -129,7 +129,7 @@ function gitEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   }
 }
 
-export type Git = (args: string[], options?: Partial<RunOptions>) => Promise<Buffer>
+type Git = (args: string[], options?: Partial<RunOptions>) => Promise<Buffer>
 
 const LINK_MODE = '120000'
 const SUBMODULE_MODE = '160000'

@@ -10,7 +10,7 @@ import { type Plan, type PlanStep, planSteps } from './plan.js'
 import { WAYS, variantsOf } from './variants.js'
 
 /** A finding, and the remedy that is to end it. */
-export interface Subject {
+interface Subject {
   entry: Reported
   remedy: Remedy
 }
@@ -32,7 +32,7 @@ interface Option extends Subject {
   order: string
 }
 
-export interface Choice {
+interface Choice {
   /** The `attempts` of candidates that failed their proof. */
   refuted: ReadonlySet<string>
   allowsUnsafe: boolean

@@ -12,7 +12,7 @@ const NEARBY_LINES = 100
 const PIECE_LINES = 500
 
 /** Two states of the repository, with the targets of both. */
-export interface Revision {
+interface Revision {
   before: Snapshot
   after: Snapshot
   targets: readonly Target[]

@@ -13,7 +13,7 @@ const STRETCH = 1024
 
 export type FixMode = 'safe' | 'unsafe'
 
-export interface Repair {
+interface Repair {
   linted: Linted
   applied: AppliedFix[]
   /** In the safe mode, what the unsafe one would go on to apply. */

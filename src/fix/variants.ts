@@ -12,7 +12,7 @@ import { negatedCondition } from './edit/template-edits.js'
 import { type PlanStep, addsIgnoreEntry, quotesValue } from './plan.js'
 
 /** One way to carry a remedy out. */
-export interface Variant {
+interface Variant {
   way: 'guarded' | 'in-place' | 'scoped'
   steps: PlanStep[]
 }

@@ -11,7 +11,7 @@ import {
   withValue,
 } from '../model/json.js'
 
-export const ALLOCATED = unknownValue('set by Kubernetes')
+const ALLOCATED = unknownValue('set by Kubernetes')
 
 /** What the API server sets in a built-in object after admission, given what it held before. */
 export function withAllocations(object: JsonObject, before: JsonObject | undefined): JsonObject {

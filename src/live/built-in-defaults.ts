@@ -32,7 +32,7 @@ export function groupKindOf(object: JsonObject): string {
 }
 
 /** Where a built-in kind has the `metadata` and `spec` of its pods. */
-export function podTemplatePath(object: JsonObject): Path | undefined {
+function podTemplatePath(object: JsonObject): Path | undefined {
   return POD_TEMPLATES.get(groupKindOf(object))
 }
 

@@ -6,7 +6,7 @@ import { type Schema, childOf } from './schemas/schema.js'
 // https://kubernetes.io/docs/reference/using-api/server-side-apply/
 
 /** Each field is its steps, spelt as in `fieldsV1` and each after a `STEP`. */
-export type FieldSet = ReadonlySet<string>
+type FieldSet = ReadonlySet<string>
 
 export interface Manager {
   name: string
@@ -77,7 +77,7 @@ function collect(value: Json, schema: Schema | undefined, at: string, into: Set<
   }
 }
 
-export interface Comparison {
+interface Comparison {
   added: Set<string>
   modified: Set<string>
   removed: Set<string>

@@ -32,7 +32,7 @@ export class Fact<Value> {
 const open: string[][] = []
 
 /** Makes whatever is being worked out rest on this assumption. */
-export function assume(assumption: string): void {
+function assume(assumption: string): void {
   open.at(-1)?.push(assumption)
 }
 

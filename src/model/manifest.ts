@@ -38,7 +38,7 @@ const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
 
 /** The fields of a Secret that hold no value of it. Any other may: a misspelt `stringData` holds secrets all the same. */
 export const PUBLIC_SECRET_FIELDS = ['apiVersion', 'kind', 'metadata', 'type', 'immutable']
-export const METADATA_FIELDS = (
+const METADATA_FIELDS = (
   'name generateName namespace labels annotations finalizers ownerReferences uid resourceVersion generation ' +
   'creationTimestamp deletionTimestamp deletionGracePeriodSeconds managedFields selfLink'
 ).split(' ')

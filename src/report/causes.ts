@@ -117,7 +117,7 @@ export function unfolded(causes: readonly Cause[], verbose: boolean | undefined)
   return verbose || loud.length === 0 ? causes : loud
 }
 
-export type FixLabel = 'fix' | 'and' | 'elsewhere' | 'or'
+type FixLabel = 'fix' | 'and' | 'elsewhere' | 'or'
 
 /**
  * Each fix with the word that introduces it: `and` for a further part of the best, `elsewhere` for other Applications

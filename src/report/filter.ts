@@ -7,7 +7,7 @@ import { UsageError } from '../system/errors.js'
 import { nearMiss } from '../system/prose.js'
 import { SEVERITIES } from './causes.js'
 
-export interface Filter {
+interface Filter {
   minSeverity?: Severity
   /** Ids or globs. */
   rules?: readonly string[]

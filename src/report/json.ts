@@ -11,7 +11,7 @@ export interface JsonReport extends Report {
   summary: string
 }
 
-export function jsonReport(report: Report): JsonReport {
+function jsonReport(report: Report): JsonReport {
   return { ...report, complete: isComplete(report), summary: tally(report, causesOf(report)) }
 }
 

@@ -3,7 +3,7 @@ import { GapError } from '../system/gap.js'
 import { refuseIfTooLarge } from './disk.js'
 import { type Git, complaintOf } from './git.js'
 
-export interface Blob {
+interface Blob {
   file: string
   id: string
 }

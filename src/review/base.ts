@@ -4,7 +4,7 @@ import { Snapshot } from '../repository/snapshot.js'
 import { UsageError } from '../system/errors.js'
 import type { Runtime } from '../system/runtime.js'
 
-export interface Base {
+interface Base {
   name: string
   snapshot: Snapshot
   warning?: string

@@ -10,7 +10,7 @@ import { parseJsonFile, parseManifestStream } from '../yaml/manifest-stream.js'
 import type { ParsedDocument, YamlError } from '../yaml/parse.js'
 import type { Filter } from './context.js'
 
-export interface FileObject {
+interface FileObject {
   sealed: SealedObject
   /** Where its document lies in the file, and its path there if it is the item of a list. */
   line: number

@@ -29,7 +29,7 @@ export function bundledRelease(tool: ToolName, argoCd: string): string {
 }
 
 /** Why a failure of our program need not be one of Argo CD's. */
-export interface Doubt {
+interface Doubt {
   /** It need not be under the likeliest release, so nothing is known. */
   reason?: string
   /** It is under the likeliest release, and need not be under another that the evidence allows. */

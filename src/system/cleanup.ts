@@ -5,7 +5,7 @@ import type { Writable } from 'node:stream'
 import { once } from './collections.js'
 
 /** What must not outlast the run: a process with all that it started, or a folder. */
-export type Leftover = { group: number } | { folder: string }
+type Leftover = { group: number } | { folder: string }
 
 const IS_POSIX = process.platform !== 'win32'
 

@@ -5,7 +5,7 @@ import { LIMITS } from '../system/limits.js'
 import { type ParsedDocument, type YamlError, parseDocumentText, parseDocuments } from './parse.js'
 
 /** A document with its offset in the stream. A JSON object may start in the middle of a line. */
-export interface StreamDocument extends ParsedDocument {
+interface StreamDocument extends ParsedDocument {
   start: number
 }
 

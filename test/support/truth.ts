@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 
-export const CASES = path.resolve(import.meta.dirname, '../cases')
+const CASES = path.resolve(import.meta.dirname, '../cases')
 
 /** The options that each strategy turns from `false` to `true`, wherever a case's files spell them. */
 const SWITCHED_ON = { client: [], ssa: ['ServerSideApply'], ssd: ['ServerSideApply', 'ServerSideDiff'] }

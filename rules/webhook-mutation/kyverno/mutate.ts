@@ -15,7 +15,7 @@ import { Unevaluated, type Variables, closed, conditionsHold, evaluate, substitu
 
 const MOST_PATCHES = 1000
 
-export interface Request {
+interface Request {
   object: JsonObject
   operation: 'CREATE' | 'UPDATE'
   /** The object's Go type, if it has one. */

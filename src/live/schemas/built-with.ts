@@ -5,7 +5,7 @@ import type { Schema } from './schema.js'
 import { KUBERNETES, tableOf } from './table.js'
 
 /** The releases of Kubernetes whose API one release of Argo CD knows without asking the cluster. */
-export interface BuiltWith {
+interface BuiltWith {
   /** Of the Go types, through which it fills in defaults, respells values and makes strategic merge patches. */
   goTypes: string
   /** Of the static schema, by which it reads built-in kinds for a structured merge. It is not always kept in step. */

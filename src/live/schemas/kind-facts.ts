@@ -13,7 +13,7 @@ import { KUBERNETES, type Table, tableOf } from './table.js'
 export type KindVersion = Pick<Manifest, 'group' | 'version' | 'kind'>
 
 /** A schema that the cluster may hold. */
-export interface Candidate {
+interface Candidate {
   schema: Schema
   /** The releases that have it; empty for a CRD from the repository. */
   releases: string[]

@@ -4,7 +4,7 @@ import { once } from '../../system/collections.js'
 
 export const PACKS_FOLDER = 'rules/operators'
 
-export interface OperatorChart {
+interface OperatorChart {
   name: string
   /** The address of its makers' repository holds one of these. Other people publish charts of the same name. */
   publishers: string[]

@@ -49,7 +49,7 @@ export const SUBDOMAIN = format(
   253,
   `at most 253 small letters, digits, dashes and dots, ${ENDS} of each part`,
 )
-export const LABEL_VALUE = format(WORD, 63, `at most 63 letters, digits, dashes, dots and underscores, ${ENDS}`)
+const LABEL_VALUE = format(WORD, 63, `at most 63 letters, digits, dashes, dots and underscores, ${ENDS}`)
 export const QUALIFIED_NAME: Format = {
   test(text) {
     const slash = text.indexOf('/')

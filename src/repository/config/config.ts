@@ -28,7 +28,7 @@ export interface Assumptions extends ClusterAssumptions {
   definitions?: JsonObject[]
 }
 
-export interface ConfiguredCluster {
+interface ConfiguredCluster {
   name: string
   server?: string
   labels?: Record<string, string>

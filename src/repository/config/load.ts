@@ -27,7 +27,7 @@ import { CONFIG_FILE, type Config, defaultConfig } from './config.js'
 import { readDefinitions } from './crds.js'
 import type { Vocabulary } from './schema.js'
 
-export interface ConfigRequest {
+interface ConfigRequest {
   /** The repository's root. */
   root: string
   cwd: string

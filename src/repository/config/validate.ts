@@ -13,7 +13,7 @@ import { globRefusal } from '../globs.js'
 import { locationAt } from '../trace-file.js'
 import { type Vocabulary, configJsonSchema, configSchema } from './schema.js'
 
-export interface Mistake {
+interface Mistake {
   path: Path
   message: string
 }

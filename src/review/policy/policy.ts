@@ -12,7 +12,7 @@ import { type BaselineFile, followMoves, lessBaseline, readBaseline, staleEntrie
 import { idleEntries } from './idle-entries.js'
 import { loosenings } from './loosenings.js'
 
-export interface PolicyOptions {
+interface PolicyOptions {
   cwd: string
   /** Outranks the configuration's. */
   baseline?: string
@@ -21,7 +21,7 @@ export interface PolicyOptions {
   examine?: unknown
 }
 
-export interface Sides {
+interface Sides {
   head: Linted
   base?: Linted
   /** The run left some targets out, since nothing that it reports on can reach them. */

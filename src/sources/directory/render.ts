@@ -48,7 +48,7 @@ export async function readFiles(context: RenderContext, request: SourceRequest, 
 }
 
 /** Go's `filepath.Walk`: by name within each folder, and never through a link to a folder. */
-export function walk(snapshot: Snapshot, directory: string, recurse: boolean): string[] {
+function walk(snapshot: Snapshot, directory: string, recurse: boolean): string[] {
   return snapshot
     .list(directory)
     .toSorted(compareText)

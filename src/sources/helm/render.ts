@@ -21,7 +21,7 @@ import { type Assembly, type TreeJob, isSyntaxError, writtenFile } from './trace
 import { type SourceValues, type ValuesFlag, escapeValue, readValues, toAssignments } from './values.js'
 
 /** One call of `helm template`, by Argo CD or by a plugin. */
-export interface TemplateCall {
+interface TemplateCall {
   release: string
   values: SourceValues
   /** Each value is joined to its flag, so none can be one. */

@@ -71,7 +71,7 @@ export function addValuesText(values: SourceValues, text: string, place: Place):
   values.home = place
 }
 
-export interface Parameter {
+interface Parameter {
   name: string
   text: string
   forceString: boolean

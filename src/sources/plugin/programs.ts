@@ -15,7 +15,7 @@ import {
   succeeded,
 } from './sandbox.js'
 
-export interface Invocation {
+interface Invocation {
   sandbox: Sandbox
   args: string[]
   input: Output

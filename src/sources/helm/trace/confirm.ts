@@ -13,7 +13,7 @@ import { EXPENDABLE, SWITCH_KINDS } from './switches.js'
 
 type Settled = { object: number; paths: Path[] }[]
 
-export interface ProvenSwitch extends ValueSwitch {
+interface ProvenSwitch extends ValueSwitch {
   settles: Settled
   /** For an existing Secret, the keys that it must hold. */
   keys?: string[]

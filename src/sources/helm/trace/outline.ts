@@ -10,7 +10,7 @@ import { type TreeFile, textOf } from './tree.js'
 export const FILLER = '¤'
 
 /** An action that may print whole keys or list items. */
-export interface Hole {
+interface Hole {
   action: Action
   /** The indentation of what it prints, if that can be read. */
   column?: number

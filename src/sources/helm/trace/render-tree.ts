@@ -9,7 +9,7 @@ import { fieldTracer } from './fields.js'
 import { type Rendered, renderOnce } from './outcome.js'
 import { type TreeJob, isSyntaxError, placesIn, writtenFile } from './tree.js'
 
-export interface TreeResult {
+interface TreeResult {
   manifests: Manifest[]
   calls: VaryingCall[]
   gaps: Gap[]

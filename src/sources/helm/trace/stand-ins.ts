@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import type { VaryingCall } from '../../../model/source.js'
 
 /** Template text that takes the place of a function, and gives a fixed result for each variant. */
-export interface StandIn {
+interface StandIn {
   /** Absent for a stable function that is replaced only because it has to accept other stand-ins' results. */
   family?: VaryingCall['family']
   /** One letter for each argument: `s`tring, `i`nteger or `a`ny. Absent where the number is free. */

@@ -25,7 +25,7 @@ const NO_FEATURE = /^(?:none|disabled?|off|false|)$/i
 /** A switch may drop these. One that drops anything else ends the drift by removing what was to be deployed. */
 export const EXPENDABLE = new Set<unknown>(['Secret', 'ConfigMap'])
 
-export interface SwitchContext {
+interface SwitchContext {
   graph: IncludeGraph
   /** The template whose values apply. */
   template: Template

@@ -3,7 +3,7 @@ import { type ScannedAction, type Token, scanActions } from '../../go-template.j
 import { type TreeFile, textOf } from './tree.js'
 
 /** The text that runs when `head` (an `if`, `with`, `range` or `else`) is taken. */
-export interface Branch {
+interface Branch {
   head: Action
   /** The branch before it in an `else` chain. */
   earlier?: Branch

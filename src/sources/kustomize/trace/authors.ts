@@ -3,7 +3,7 @@ import type { Document, Trace } from '../../../model/document.js'
 import { type Json, type JsonObject, type Path, isObject, valueAt } from '../../../model/json.js'
 import { itemIdentity, toPointer } from '../../../model/path.js'
 
-export interface Claim {
+interface Claim {
   /** How many steps of the path the author wrote. */
   depth: number
   /** `rest` is what follows in the wanted path, and is absent from the object or lies inside a string. */

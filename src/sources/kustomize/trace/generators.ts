@@ -9,7 +9,7 @@ import { type Author, withoutAnchor } from './authors.js'
 import { pairsAuthor } from './transformers.js'
 
 /** What an entry of `configMapGenerator` or `secretGenerator` makes. */
-export interface Generated {
+interface Generated {
   /** With Secret values in the clear. */
   data: JsonObject
   behavior: string
