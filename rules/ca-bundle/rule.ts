@@ -1,4 +1,6 @@
 import {
+  CRD_GROUP,
+  CRD_KIND,
   type Cluster,
   type Path,
   type Resource,
@@ -24,11 +26,7 @@ const BUNDLE_FIELDS: { group: string; kind: string; pattern: Path }[] = [
     pattern: ['webhooks', '*', 'clientConfig', 'caBundle'],
   })),
   { group: 'apiregistration.k8s.io', kind: 'APIService', pattern: ['spec', 'caBundle'] },
-  {
-    group: 'apiextensions.k8s.io',
-    kind: 'CustomResourceDefinition',
-    pattern: ['spec', 'conversion', 'webhook', 'clientConfig', 'caBundle'],
-  },
+  { group: CRD_GROUP, kind: CRD_KIND, pattern: ['spec', 'conversion', 'webhook', 'clientConfig', 'caBundle'] },
 ]
 
 const selectionsOf = selector(['injects-ca'])

@@ -21,8 +21,12 @@ export function valueOfFlag(flags: Flags, flag: string): string | undefined {
   return flags.get(flag)?.values.at(-1)
 }
 
+export function commaList(text: string): string[] {
+  return text.split(',').flatMap((item) => item.trim() || [])
+}
+
 export function listOfFlag(flags: Flags, flag: string): string[] {
-  return (flags.get(flag)?.values ?? []).flatMap((value) => value.split(',')).flatMap((item) => item.trim() || [])
+  return (flags.get(flag)?.values ?? []).flatMap(commaList)
 }
 
 export function annotationName(flags: Flags, key: keyof typeof ANNOTATIONS): string {

@@ -16,7 +16,7 @@ import {
   stringAt,
   valueAt,
 } from '../../src/api.js'
-import { type Flags, annotationName, isTrue, listOfFlag, selectorOfFlag, valueOfFlag } from './options.js'
+import { type Flags, annotationName, commaList, isTrue, listOfFlag, selectorOfFlag, valueOfFlag } from './options.js'
 
 // Follows ShouldReload in https://github.com/stakater/Reloader/blob/master/pkg/common/common.go
 
@@ -93,8 +93,6 @@ function optIn(cluster: Cluster, workload: Resource, flags: Flags, watched: Watc
   })
   return { place: key === undefined ? undefined : placeIn(workload, ...home, key), triggers }
 }
-
-const commaList = (text: string) => text.split(',').flatMap((item) => item.trim() || [])
 
 /** The entries are regular expressions. Those of a pull request are never run, so only `.*` and `.+` are understood. */
 function namesFitting(pattern: string, names: string[]): string[] {

@@ -1,5 +1,6 @@
 import {
   type Json,
+  LAST_APPLIED,
   type Problem,
   type Remedy,
   type Resource,
@@ -14,7 +15,6 @@ import {
 
 const ANNOTATIONS_LIMIT = 256 * 1024
 const CONFIG_MAP_LIMIT = 1024 * 1024
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
 const SERVER_SIDE_APPLY = 'ServerSideApply=true'
 
 export function tooLarge(resource: Resource): Problem[] {

@@ -2,12 +2,10 @@
 import fs from 'node:fs'
 import * as z from 'zod/mini'
 import { PACKS_FOLDER } from '../../src/live/schemas/operators.js'
-import { controllerRow } from '../../src/repository/config/controller-row.js'
+import { controllerRow, text, texts } from '../../src/repository/config/controller-row.js'
 import { described, optional } from '../../src/repository/config/described.js'
 import { parseObject } from '../../src/yaml/parse.js'
 
-const text = () => z.string().check(z.minLength(1))
-const texts = () => z.array(text()).check(z.minLength(1))
 const repository = () => z.string().check(z.regex(/^[\w.-]+\/[\w.-]+$/, 'must be OWNER/NAME on GitHub'))
 const release = () => z.string().check(z.regex(/^\d+\.\d+\.\d+$/, 'must be a full version'))
 

@@ -1,5 +1,5 @@
 import { tokenSettings } from '../repository/git-token.js'
-import { type Entry, Snapshot } from '../repository/snapshot.js'
+import { type Entry, LINK_MODE, SUBMODULE_MODE, Snapshot } from '../repository/snapshot.js'
 import { GapError } from '../system/gap.js'
 import { LIMITS, mebibytes } from '../system/limits.js'
 import type { RunOptions } from '../system/process.js'
@@ -130,9 +130,6 @@ function gitEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 }
 
 type Git = (args: string[], options?: Partial<RunOptions>) => Promise<Buffer>
-
-const LINK_MODE = '120000'
-const SUBMODULE_MODE = '160000'
 
 /** Reads a fetched commit from git's objects, so no filter, attribute or hook of the repository comes into play. */
 async function readTree(git: Git, commit: string): Promise<Snapshot> {

@@ -3,11 +3,12 @@ import type { Reported } from '../findings/finding.js'
 import { lineIdOf } from '../findings/locate.js'
 import { isWorse } from '../findings/severity.js'
 import type { Linted } from '../lint.js'
+import { patternOf } from '../live/controllers.js'
 import { type IgnoreRule, RESPECT_IGNORE } from '../model/application.js'
 import type { Step } from '../model/change.js'
 import { type Path, differingPaths, valueAt } from '../model/json.js'
 import type { Manifest } from '../model/manifest.js'
-import { pointerSteps, startsWith } from '../model/path.js'
+import { startsWith } from '../model/path.js'
 import type { Finding } from '../model/report.js'
 import { type Resource, identityOf } from '../model/resource.js'
 import type { RenderedSource } from '../model/source.js'
@@ -123,8 +124,7 @@ function ignoresUnasked(old: Target, now: Target, resources: readonly Resource[]
 function freezesFields(old: Target, now: Target, resources: readonly Resource[]): boolean {
   const respects = ({ application }: Target) => application?.syncOptions.includes(RESPECT_IGNORE) ?? false
   const namesField = ({ jsonPointers, jqPathExpressions }: IgnoreRule, { data }: Resource) =>
-    jqPathExpressions.length > 0 || jsonPointers.some((pointer) => valueAt(data, ...pathOf(pointer)) !== undefined)
-  const pathOf = (pointer: string) => pointerSteps(pointer).map((step) => (/^\d+$/.test(step) ? Number(step) : step))
+    jqPathExpressions.length > 0 || jsonPointers.some((pointer) => valueAt(data, ...patternOf(pointer)) !== undefined)
   if (respects(old) || !respects(now)) return false
   return ownIgnoreRules(old).some((rule) => resources.some((one) => selects(rule, one) && namesField(rule, one)))
 }

@@ -5,7 +5,16 @@ import { UsageError } from '../system/errors.js'
 import { Disk, type DiskName, MISNAMED, directorySnapshot, nameOf } from './disk.js'
 import { BlobReader } from './git-blobs.js'
 import type { Git } from './git.js'
-import { type AbsentSubmodule, type Entry, NOT_CHECKED_OUT, Snapshot, blobId, entryOf } from './snapshot.js'
+import {
+  type AbsentSubmodule,
+  type Entry,
+  LINK_MODE,
+  NOT_CHECKED_OUT,
+  SUBMODULE_MODE,
+  Snapshot,
+  blobId,
+  entryOf,
+} from './snapshot.js'
 
 /** A line of `git ls-files` or `git ls-tree`. */
 interface Listed extends DiskName {
@@ -15,8 +24,6 @@ interface Listed extends DiskName {
   id: string
 }
 
-const LINK_MODE = '120000'
-const SUBMODULE_MODE = '160000'
 const COLUMNS = /^(?:([A-Za-z?]) )?(?:(?<!\? )(\d{6}) (?:blob |commit )?([\da-f]+)(?: \d)?\t)?/
 
 /** The files on disk that git tracks or would add, and those that a sparse checkout leaves out. */

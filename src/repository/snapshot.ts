@@ -26,6 +26,10 @@ export interface AbsentSubmodule {
   why: string
 }
 
+/** As git lists them. */
+export const LINK_MODE = '120000'
+export const SUBMODULE_MODE = '160000'
+
 export const NOT_CHECKED_OUT = 'is not checked out'
 
 const MAX_LINK_HOPS = 40

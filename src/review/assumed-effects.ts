@@ -15,6 +15,7 @@ import { type Resource, identityOf } from '../model/resource.js'
 import { type Target, statusOf } from '../model/target.js'
 import { unique } from '../system/collections.js'
 import { listOf } from '../system/prose.js'
+import { resourcesByTarget } from './compare.js'
 
 interface Use {
   rule: IgnoreRule
@@ -73,13 +74,6 @@ export async function needlessIgnoreRules(today: Linted, then: Linted): Promise<
       ],
     }))
 }
-
-const resourcesByTarget = ({ clusters }: Linted) =>
-  new Map(
-    clusters.flatMap((cluster) =>
-      cluster.targets.map((target) => [target.id, { target, resources: cluster.resourcesOf(target) }]),
-    ),
-  )
 
 /** What happens once, at the change itself. */
 export async function consequences(today: Linted, then: Linted): Promise<Diagnostic[]> {

@@ -5,6 +5,7 @@ import { isWorse } from '../findings/severity.js'
 import { type Linted, findingsFrom } from '../lint.js'
 import { differingPaths } from '../model/json.js'
 import { type Target, gapsOf, statusOf } from '../model/target.js'
+import type { Revised } from '../rule.js'
 import { groupBy, memoized } from '../system/collections.js'
 import { digest } from '../system/digest.js'
 import { type Change, changeBetween, inputsOf } from './changed-files.js'
@@ -115,14 +116,16 @@ export function revisionTest(base: readonly Target[], change: Change): (target: 
   }
 }
 
+export function resourcesByTarget({ clusters }: Linted): Map<string, Revised['after']> {
+  return new Map(
+    clusters.flatMap((cluster) =>
+      cluster.targets.map((target) => [target.id, { target, cluster, resources: cluster.resourcesOf(target) }]),
+    ),
+  )
+}
+
 function compareTargets(base: Linted, head: Linted, revised: readonly Target[]): Result[] {
-  const sides = ({ clusters }: Linted) =>
-    new Map(
-      clusters.flatMap((cluster) =>
-        cluster.targets.map((target) => [target.id, { target, cluster, resources: cluster.resourcesOf(target) }]),
-      ),
-    )
-  const [olds, news] = [sides(base), sides(head)]
+  const [olds, news] = [resourcesByTarget(base), resourcesByTarget(head)]
   return revised.flatMap(({ id }) => {
     const [before, after] = [olds.get(id), news.get(id)]
     if (!before || !after) return []

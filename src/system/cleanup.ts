@@ -7,7 +7,7 @@ import { once } from './collections.js'
 /** What must not outlast the run: a process with all that it started, or a folder. */
 type Leftover = { group: number } | { folder: string }
 
-const IS_POSIX = process.platform !== 'win32'
+export const IS_POSIX = process.platform !== 'win32'
 
 /**
  * Node runs a signal's handler only between tasks, and one task can take minutes. So signals keep their default, which

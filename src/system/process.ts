@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import path from 'node:path'
-import { remove, removeOnExit } from './cleanup.js'
+import { IS_POSIX, remove, removeOnExit } from './cleanup.js'
 import { GapError } from './gap.js'
 import { LIMITS, mebibytes } from './limits.js'
 
@@ -20,7 +20,6 @@ export interface RunResult {
   stderr: string
 }
 
-const IS_POSIX = process.platform !== 'win32'
 const STDERR_BYTES = 1 << 20
 /** More than a renderer keeps busy. */
 const BUSY_CORES = 8

@@ -2,12 +2,12 @@ import * as z from 'zod/mini'
 import { STRATEGIES } from '../../model/application.js'
 import { described, optional } from './described.js'
 
-const text = () => z.string().check(z.minLength(1))
+export const text = () => z.string().check(z.minLength(1))
 const pointer = () => z.string().check(z.regex(/^\/./, 'must be a JSON pointer, such as /spec/replicas'))
 const scalar = () => z.union([z.string(), z.number(), z.boolean()])
 
 const pointers = () => z.array(pointer()).check(z.minLength(1))
-const texts = () => z.array(text()).check(z.minLength(1))
+export const texts = () => z.array(text()).check(z.minLength(1))
 const tested = () => z.string().check(z.regex(/^(\.\.)?\/./, 'must be a JSON pointer, such as /spec/replicas'))
 
 const condition = z.strictObject({
