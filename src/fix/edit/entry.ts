@@ -1,6 +1,6 @@
 import { type Node, type YAMLMap, type YAMLSeq, Scalar, isCollection, isNode, isPair, isScalar, isSeq } from 'yaml'
 import type { Anchor } from '../../model/document.js'
-import { lastAtMost } from '../../system/sorted.js'
+import { lastAtMost } from '../../system/collections.js'
 import { splitDocuments } from '../../yaml/parse.js'
 import { parseSyntaxTree } from '../../yaml/syntax-tree.js'
 import { Uneditable } from './splice.js'
