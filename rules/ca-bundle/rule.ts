@@ -41,13 +41,13 @@ export const caBundle: Rule = {
     BUNDLE_FIELDS.filter(({ group, kind }) => kind === resource.kind && group === resource.group)
       .flatMap(({ pattern }) => expandPattern(resource.data, pattern))
       .flatMap((path) => {
-        const prediction = !varies(resource, path) && predict(resource, cluster, path)
+        const prediction = !isGenerated(resource, path) && predict(resource, cluster, path)
         return prediction ? [toWrite(resource, path, prediction)] : []
       }),
 }
 
 /** A bundle that the chart generates belongs to helm-random. */
-function varies({ source, manifest }: Resource, path: Path): boolean {
+function isGenerated({ source, manifest }: Resource, path: Path): boolean {
   return source.calls.some(({ reaches }) =>
     reaches.some((reach) => reach.manifest === manifest && reach.paths.some((prefix) => startsWith(path, prefix))),
   )

@@ -30,7 +30,7 @@ export interface Outcome {
   assumptions?: string[]
 }
 
-interface Site {
+interface SelectedField {
   cluster: Cluster
   row: ControllerRow
   resource: Resource
@@ -41,7 +41,7 @@ interface Site {
 }
 
 type RowAction = NonNullable<ControllerRow['action']>
-type Action = (site: Site) => Omit<Outcome, 'path'> | undefined
+type Action = (field: SelectedField) => Omit<Outcome, 'path'> | undefined
 
 const isConstant = (value: Json | undefined): value is Json =>
   value !== undefined && !/"<.*>"/.test(JSON.stringify(value))
@@ -62,8 +62,8 @@ const overwrites: Action = ({ row: { value }, resource, path, declared }) => {
 const removes: Action = ({ path }) => ({ fields: [{ path, live: undefined }], verb: 'removes it' })
 
 /** A selected map is dropped with the last of its fields, and is then reported in their place. */
-const dropsZero: Action = (site) => {
-  const { resource, path, declared, selected } = site
+const dropsZero: Action = (field) => {
+  const { resource, path, declared, selected } = field
   const isDropped = (at: Path): boolean => {
     const value = valueAt(resource.data, ...at) ?? null
     if (value === null) return true
@@ -79,12 +79,12 @@ function dropping(path: Path, declared: Json | undefined): Omit<Outcome, 'path'>
   return { fields: [{ path, live: undefined }], verb: `drops ${value} when it writes the object back` }
 }
 
-const appends: Action = (site) => {
-  const { cluster, row, resource, path, declared = null } = site
+const appends: Action = (field) => {
+  const { cluster, row, resource, path, declared = null } = field
   const { value } = row
   const schema = cluster.schemas.factsOf(resource)?.candidates[0]?.schema
   const isMap = isObject(declared) || (declared === null && schema && schemaAt(schema, path)?.type === 'object')
-  if (isEmpty(declared) && value === undefined) return overwrites(site)
+  if (isEmpty(declared) && value === undefined) return overwrites(field)
   if (isMap && isObject(value)) {
     const added = Object.entries(value).filter(([key, live]) => !isDeepStrictEqual(valueAt(declared, key), live))
     const fields = added.map(([key, live]) => ({ path: [...path, key], live }))
@@ -99,18 +99,18 @@ const appends: Action = (site) => {
   }
 }
 
-const sorts: Action = (site) => {
-  const { declared, row } = site
+const sorts: Action = (field) => {
+  const { declared, row } = field
   if (!Array.isArray(declared) || !declared.every((item) => typeof item === 'string')) return undefined
-  const outcome = overwrites({ ...site, row: { ...row, value: declared.toSorted(compareText) } })
+  const outcome = overwrites({ ...field, row: { ...row, value: declared.toSorted(compareText) } })
   return outcome && { ...outcome, verb: 'sorts it' }
 }
 
 const BY_FIELD: Partial<Record<RowAction, Action>> = {
   overwrites,
   sets: overwrites,
-  fills: (site) => (isEmpty(site.declared ?? null) ? overwrites(site) : undefined),
-  defaults: (site) => (site.declared === undefined ? overwrites(site) : undefined),
+  fills: (field) => (isEmpty(field.declared ?? null) ? overwrites(field) : undefined),
+  defaults: (field) => (field.declared === undefined ? overwrites(field) : undefined),
   removes,
   'drops-zero': dropsZero,
   appends,

@@ -50,9 +50,7 @@ export const sharedResource: Rule = {
       })),
   inspect: (cluster, verdicts) =>
     verdicts
-      .filter(
-        ({ rule, outcome, resource }) => rule === sharedResource.id && outcome === 'hidden' && !isDefinition(resource),
-      )
+      .filter(({ rule, outcome, resource }) => rule === sharedResource.id && outcome === 'hidden' && !isCrd(resource))
       .flatMap(({ resource }) => fightsOver(resource, cluster))
       .map((fight): Problem => {
         const { resource } = fight
@@ -62,7 +60,7 @@ export const sharedResource: Rule = {
 }
 
 /** Argo CD puts no tracking mark on a CRD, so copies fight only over their content. */
-function isDefinition({ group, kind }: Resource): boolean {
+function isCrd({ group, kind }: Resource): boolean {
   return group === CRD_GROUP && kind === CRD_KIND
 }
 
@@ -131,7 +129,7 @@ function differingContent(resource: Resource, rival: Resource): WrittenField[] {
 function describe(fight: Fight, outcome: string): Statement {
   const { resource, rival, owners } = fight
   const more = owners.length > 2 ? ` and ${countOf(owners.length - 2, 'other')}` : ''
-  const content = isDefinition(resource) ? ' with other content' : ''
+  const content = isCrd(resource) ? ' with other content' : ''
   return {
     message: `${nameOf(resource)} is also deployed${content} by Application ${rival.target.name}${more}, ${outcome}`,
     cause: placeIn(resource, 'metadata', 'name'),

@@ -9,7 +9,7 @@ import {
   placeIn,
   valueAt,
 } from '../../src/api.js'
-import { remediesFor } from './statement.js'
+import { fieldRemedies } from './statement.js'
 
 /** A field of the schema that the API server drops while its feature gate is off. */
 interface GatedField {
@@ -51,7 +51,7 @@ export function gatedFields(resource: Resource): Write[] {
         message: `${nameOf(resource)} sets ${fieldName(path)}, which the API server drops while the feature gate ${field.gate} is off`,
         cause: placeIn(resource, ...path),
         assumptions: [`${field.gate} is off, as it is by default`],
-        remedies: remediesFor(resource, path, undefined, true),
+        remedies: fieldRemedies(resource, path, undefined, true),
       })),
   )
 }

@@ -33,11 +33,11 @@ export function describe(
     cause: placeIn(resource, ...path),
     assumptions,
     evidence,
-    remedies: remediesFor(resource, path, intended, assumptions.length > 0),
+    remedies: fieldRemedies(resource, path, intended, assumptions.length > 0),
   }
 }
 
-export function remediesFor(
+export function fieldRemedies(
   resource: Resource,
   path: Path,
   intended: Intended | undefined,

@@ -5,7 +5,7 @@ import { type Checked, check } from '../check.js'
 import type { Report } from '../model/report.js'
 import { causesOf } from '../report/causes.js'
 import { exitCodeFor } from '../report/exit-code.js'
-import { type Annotation, annotationCommands, annotationOf, remarks } from '../report/github.js'
+import { type Annotation, annotationCommands, annotationFor, remarks } from '../report/github.js'
 import type { Linker } from '../report/markdown-cause.js'
 import { uriPath } from '../report/printable.js'
 import { tally } from '../report/tally.js'
@@ -83,7 +83,7 @@ async function publish(result: Checked, step: Step, withNotes: boolean): Promise
   const commented =
     inputs.comment && client && pullRequest ? await reviewPullRequest({ ...review, client, pullRequest }) : undefined
   const causes = causesOf(report).filter((cause) => !commented?.has(cause.fingerprint))
-  return [...causes.map(annotationOf), ...remarks(report)]
+  return [...causes.map(annotationFor), ...remarks(report)]
 }
 
 async function numberedAsOnGithub(report: Report, { checkout, subject, warn }: Step): Promise<HeadReport> {

@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { refuseIfTooLarge } from '../repository/disk.js'
 import { type Entry, Snapshot, blobId } from '../repository/snapshot.js'
-import { attempt, markUsed, readRecord, seal, unseal, writeRecord } from '../system/cache-files.js'
+import { attempt, markUsed, readRecord, verified, withChecksum, writeRecord } from '../system/cache-files.js'
 import type { Cache } from '../system/cache.js'
 import { digest } from '../system/digest.js'
 import { errorCode } from '../system/errors.js'
@@ -104,7 +104,7 @@ function storePack(cache: Cache, name: string, snapshot: Snapshot): Snapshot {
     size: content.length,
     isLink: entry.isLink,
   }))
-  const table = Buffer.from(seal(name, { files, submodules: snapshot.submodules } satisfies Table))
+  const table = Buffer.from(withChecksum(name, { files, submodules: snapshot.submodules } satisfies Table))
   const length = Buffer.alloc(LENGTH_BYTES)
   length.writeUInt32BE(table.length)
   const pack = cache.keep(name, [length, table, ...entries.map(({ content }) => content)])
@@ -121,7 +121,7 @@ function readPack(pack: string): Snapshot | undefined {
   const tableBytes = readRange(pack, 0, LENGTH_BYTES).readUInt32BE()
   let end = LENGTH_BYTES + tableBytes
   if (end > stats.size) return undefined
-  const table = unseal(pack, readRange(pack, LENGTH_BYTES, tableBytes).toString())?.value as Table | undefined
+  const table = verified(pack, readRange(pack, LENGTH_BYTES, tableBytes).toString())?.value as Table | undefined
   if (!table) return undefined
 
   const isVerified = stats.mtimeMs === VERIFIED_AT.getTime()

@@ -24,12 +24,12 @@ export interface Annotation {
 
 export function formatGithub(report: Report): string {
   const causes = causesOf(report)
-  const annotations = [...causes.map(annotationOf), ...remarks(report)]
+  const annotations = [...causes.map(annotationFor), ...remarks(report)]
   return `${[...annotationCommands(annotations), printable(tally(report, causes))].join('\n')}\n`
 }
 
 /** It goes on the changed line that brought the finding about, where that is not the line at fault. */
-export function annotationOf(cause: Cause): Annotation {
+export function annotationFor(cause: Cause): Annotation {
   const { severity, rule, location, trigger } = cause
   const fault = trigger ? [`the line at fault is ${fileAndLine(location)}`] : []
   const message = [cause.message, ...fault, ...plainDetails(cause)].join('\n')

@@ -20,7 +20,7 @@ export interface DiskName {
 }
 
 /** The name of a path whose bytes are given as Latin-1. */
-export function nameOf(raw: string): DiskName {
+export function diskNameOf(raw: string): DiskName {
   if (raw.search(BEYOND_ASCII) < 0) return { file: raw }
   const escape = (byte: string) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`
   const steps = raw.split('/').map((step) => {
@@ -40,7 +40,7 @@ function absolutePath(root: string, { file, raw }: DiskName): string | Buffer {
 }
 
 function parentOf({ file, raw }: DiskName): DiskName {
-  return raw === undefined ? { file: path.posix.dirname(file) } : nameOf(path.posix.dirname(raw))
+  return raw === undefined ? { file: path.posix.dirname(file) } : diskNameOf(path.posix.dirname(raw))
 }
 
 function unreadable(file: string, error: unknown): GapError {
@@ -65,9 +65,9 @@ export function diskEntry(root: string, file: string, stats: fs.Stats, raw?: str
 
 /** Entries for everything below a folder, by their paths from it. */
 export function walk(root: string, below = ''): [string, Entry][] {
-  return fs.readdirSync(absolutePath(root, nameOf(below)), 'latin1').flatMap((step): [string, Entry][] => {
+  return fs.readdirSync(absolutePath(root, diskNameOf(below)), 'latin1').flatMap((step): [string, Entry][] => {
     if (NEVER_DEPLOYED.has(step)) return []
-    const name = nameOf(below + step)
+    const name = diskNameOf(below + step)
     const stats = fs.lstatSync(absolutePath(root, name), { throwIfNoEntry: false })
     if (stats?.isDirectory()) return walk(root, `${below}${step}/`)
     const entry = stats && diskEntry(root, name.file, stats, name.raw)

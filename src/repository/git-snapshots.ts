@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { attempt } from '../system/cache-files.js'
 import { UsageError } from '../system/errors.js'
-import { Disk, type DiskName, MISNAMED, directorySnapshot, nameOf } from './disk.js'
+import { Disk, type DiskName, MISNAMED, directorySnapshot, diskNameOf } from './disk.js'
 import { BlobReader } from './git-blobs.js'
 import type { Git } from './git.js'
 import {
@@ -63,7 +63,7 @@ async function list(git: Git, ...args: string[]): Promise<Listed[]> {
   const records = (await git.bytes(...args)).toString('latin1').split('\0').slice(0, -1)
   return records.map((record) => {
     const [columns = '', tag = 'H', mode = '', id = ''] = COLUMNS.exec(record) ?? []
-    const { file, raw } = nameOf(record.slice(columns.length))
+    const { file, raw } = diskNameOf(record.slice(columns.length))
     return { file, raw, tag, mode, id }
   })
 }

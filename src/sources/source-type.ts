@@ -40,7 +40,7 @@ const TELLING_FIELDS = {
 }
 
 /** A source as the repo server gets it. The controller erases a block of zero values, but not in `spec.sources`. */
-export function normalized(source: Place): JsonObject {
+export function normalizedSource(source: Place): JsonObject {
   const spec = objectAt(valueOf(source))
   if (source.path.at(-2) === 'sources') return spec
   const isSet = (value: Json = null) => value !== false && !isEmpty(value)

@@ -13,7 +13,7 @@ import { type Checkout, type RenderContext, type SourceRequest, applicationVaria
 import { renderDirectory } from './directory/render.js'
 import { mayBeClaimed } from './plugin/definitions.js'
 import { readRendered, renderedPathFor } from './rendered.js'
-import { type SourceType, declaredTypes, normalized, sourceType, withOverrideFiles } from './source-type.js'
+import { type SourceType, declaredTypes, normalizedSource, sourceType, withOverrideFiles } from './source-type.js'
 
 const isUnresolved = (text: string) => /\{\{|<[^<>]*>|\$[{(A-Z]/.test(text) || holdsPlaceholder(text)
 const NO_FILES: Checkout = { snapshot: Snapshot.of([]) }
@@ -40,7 +40,7 @@ export function renderSources(context: RenderContext, sources: Place[]): Promise
 
 async function renderInto(source: RenderedSource, context: RenderContext, siblings: Place[]): Promise<void> {
   const { place } = source
-  const spec = normalized(place)
+  const spec = normalizedSource(place)
   const chart = chartOf(spec)
   if (!chart && !stringAt(spec, 'path')) {
     if (!stringAt(spec, 'ref')) throw new GapError('no-source', 'its source has neither a path nor a chart')

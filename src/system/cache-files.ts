@@ -18,13 +18,13 @@ export function store(file: string, chunks: Iterable<string | Uint8Array>, mode 
 }
 
 /** JSON behind its checksum. The checksum covers the entry's name too, so no entry can pass for another. */
-export function seal(file: string, value: unknown): string {
+export function withChecksum(file: string, value: unknown): string {
   const json = JSON.stringify({ value })
   return `${digest(path.basename(file), json)}\n${json}`
 }
 
-/** What `seal` was given; `undefined` if the text has changed since. */
-export function unseal(file: string, text: string): { value: unknown } | undefined {
+/** What `withChecksum` was given; `undefined` if the text has changed since. */
+export function verified(file: string, text: string): { value: unknown } | undefined {
   const start = text.indexOf('\n')
   const json = text.slice(start + 1)
   const isIntact = text.slice(0, start) === digest(path.basename(file), json)
@@ -32,13 +32,13 @@ export function unseal(file: string, text: string): { value: unknown } | undefin
 }
 
 export function writeRecord(file: string, value: unknown): boolean {
-  return store(file, [seal(file, value)])
+  return store(file, [withChecksum(file, value)])
 }
 
 /** `undefined` for an entry that is absent, unreadable or corrupt. */
 export function readRecord(file: string): { value: unknown } | undefined {
   const bytes = readUsed(file)
-  return bytes && unseal(file, bytes.toString())
+  return bytes && verified(file, bytes.toString())
 }
 
 export function readUsed(file: string): Buffer | undefined {

@@ -2,7 +2,7 @@ import { isAlias, isCollection, isMap, isScalar, isSeq, parseDocument } from 'ya
 import { type Json, type JsonObject, isObject } from '../../model/json.js'
 import type { Entry } from './entry.js'
 import { replaceValue } from './replace.js'
-import { type Source, blockLines, columnOf, hasActionLine, inline, pastColon, startsItsLine } from './source.js'
+import { type Source, blockLines, columnOf, hasActionLine, inlineYaml, pastColon, startsItsLine } from './source.js'
 import { type Splice, Uneditable, insertLines, lineEndAt, lineStart, nextLineStart } from './splice.js'
 
 type Addition = JsonObject | Json[]
@@ -47,7 +47,7 @@ function addToFlow(source: Source, last: Entry, addition: Addition): Splice {
   const print = (value: Json) =>
     isSpread && style.isJson
       ? JSON.stringify(value, null, style.indent).replaceAll('\n', newLine)
-      : inline(value, style)
+      : inlineYaml(value, style)
   const pieces = Array.isArray(addition)
     ? addition.map(print)
     : Object.entries(addition).map(([key, value]) => `${print(key)}: ${print(value)}`)
@@ -101,5 +101,5 @@ export function relocatedLines(source: Source, entry: Entry, key: string, column
     .trimEnd()
     .split(/\r?\n/)
   const shifted = body.map((line) => line && ' '.repeat(column) + line.replace(new RegExp(`^ {0,${from}}`), ''))
-  return [' '.repeat(column) + inline(key, source.style) + rest, ...shifted]
+  return [' '.repeat(column) + inlineYaml(key, source.style) + rest, ...shifted]
 }

@@ -1,7 +1,7 @@
 import { isCollection } from 'yaml'
 import { type Json, isEmpty } from '../../model/json.js'
 import type { Entry } from './entry.js'
-import { type Source, blockLines, columnOf, inline, pastColon } from './source.js'
+import { type Source, blockLines, columnOf, inlineYaml, pastColon } from './source.js'
 import { type Splice, insertLines, nextLineStart } from './splice.js'
 
 export function replaceValue(source: Source, entry: Entry, value: Json): Splice[] {
@@ -12,7 +12,7 @@ export function replaceValue(source: Source, entry: Entry, value: Json): Splice[
 
   // A plain scalar in a block may hold commas and brackets that would need quotes in flow style.
   const isPlain = isOneLine && !entry.inFlow && typeof value !== 'object' && !/['"]/.test(text.charAt(start))
-  const spelt = isPlain ? blockLines(value, style, 0).join('') : inline(value, style, text[start])
+  const spelt = isPlain ? blockLines(value, style, 0).join('') : inlineYaml(value, style, text[start])
   const startsBelow = entry.kind === 'key' && isCollection(node) && !node.flow
   if (startsBelow) return [{ start: pastColon(source, entry), end, text: ` ${spelt}` }]
   return [{ start, end, text: start < end ? spelt : ` ${spelt}` }]
@@ -28,5 +28,5 @@ function replaceByBlock(source: Source, entry: Entry, value: Json): Splice[] {
 }
 
 export function renameKey({ text, style }: Source, entry: Entry, key: string): Splice {
-  return { start: entry.start, end: entry.keyEnd, text: inline(key, style, text[entry.start]) }
+  return { start: entry.start, end: entry.keyEnd, text: inlineYaml(key, style, text[entry.start]) }
 }

@@ -80,7 +80,7 @@ export function blockLines(value: Json, { indent, indentSeq }: Style, column: nu
 }
 
 /** One line that is valid inside `{…}` and `[…]` too. `quote` is the mark that the old value had. */
-export function inline(value: Json, { isJson }: Style, quote?: string): string {
+export function inlineYaml(value: Json, { isJson }: Style, quote?: string): string {
   const isText = typeof value === 'string'
   if (isJson || (isText && (quote === '"' || value.includes('\n')))) return JSON.stringify(value)
   if (isText && quote === "'") return `'${value.replaceAll("'", "''")}'`

@@ -4,7 +4,7 @@ import type { Manifest } from '../../model/manifest.js'
 import type { ChartUse, RenderedSource } from '../../model/source.js'
 import type { Target } from '../../model/target.js'
 import { releaseAt } from '../../model/version.js'
-import { isDefinition } from '../../repository/config/crds.js'
+import { isCrd } from '../../repository/config/crds.js'
 import { memoized, once } from '../../system/collections.js'
 import { type Operator, operatorOf, operatorsBy } from './operators.js'
 
@@ -46,7 +46,7 @@ export function installedBy(target: Target): Installed {
   return memoized(bySources, target.sources, () => {
     const manifests = target.sources.flatMap((source) => source.manifests)
     const definitions = manifests
-      .filter(({ kind, data }) => kind === CRD_KIND && isDefinition(data))
+      .filter(({ kind, data }) => kind === CRD_KIND && isCrd(data))
       .map((manifest): [string, Definition] => [definedKey(manifest.data), { manifest, target }])
     const mentions = sightingsIn(target.sources)
     const operators = once(() => {

@@ -27,12 +27,12 @@ function definitionsIn(file: string, text: string): JsonObject[] {
     if (error)
       throw new UsageError(`${file}:${error.line}: crds names this file, but it cannot be read: ${error.message}`)
     return (isObject(value) ? unwrapList(value) : []).flatMap(({ data }) =>
-      isDefinition(data) ? { spec: objectAt(data, 'spec') } : [],
+      isCrd(data) ? { spec: objectAt(data, 'spec') } : [],
     )
   })
 }
 
-export function isDefinition(data: JsonObject): boolean {
+export function isCrd(data: JsonObject): boolean {
   return (
     stringAt(data, 'apiVersion') === 'apiextensions.k8s.io/v1' &&
     stringAt(data, 'kind') === 'CustomResourceDefinition' &&

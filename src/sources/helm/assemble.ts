@@ -8,7 +8,7 @@ import { absentSubmodules, pathWithin } from '../accounting.js'
 import type { Checkout, RenderContext } from '../context.js'
 import { mentionsIn } from './capabilities.js'
 import { type ChartNode, chartTree, needsBuild, rangeOf, scopedValues } from './chart-tree.js'
-import { chartFile, inputsOf, loadChart, refusedRules, roleOf } from './chart.js'
+import { chartFile, fileRoleOf, loadChart, pathsBehind, refusedRules } from './chart.js'
 import { traceSpan } from './trace/origin.js'
 import { type Assembly, type TreeFile, writtenFile } from './trace/tree.js'
 
@@ -120,9 +120,9 @@ async function layOut(context: RenderContext, nodes: readonly ChartNode[], value
   )
   const add = (isText: boolean) => {
     for (const { chart, folder, place } of placed) {
-      for (const name of chart.files.filter((file) => (roleOf(file) === 'text') === isText)) {
+      for (const name of chart.files.filter((file) => (fileRoleOf(file) === 'text') === isText)) {
         const file = chartFile(chart, name, place)
-        inputs.push(...inputsOf(chart.checkout, posix.join(chart.directory, name)))
+        inputs.push(...pathsBehind(chart.checkout, posix.join(chart.directory, name)))
         files.set(`${folder}/${name}`, ADAPTED.get(name)?.(file) ?? file)
       }
     }
@@ -132,7 +132,7 @@ async function layOut(context: RenderContext, nodes: readonly ChartNode[], value
   const mentions = await Promise.all([executable, valueFiles].map((group) => mentionsIn(context.runtime, group)))
   if (mentions.some(({ readsFiles }) => readsFiles)) add(true)
   const archives = placed.flatMap(({ chart }) =>
-    chart.subcharts.flatMap(({ archive }) => (archive ? inputsOf(chart.checkout, archive) : [])),
+    chart.subcharts.flatMap(({ archive }) => (archive ? pathsBehind(chart.checkout, archive) : [])),
   )
   return { files, inputs: [...inputs, ...archives], wide: new Set(mentions.flatMap(({ wide }) => wide)) }
 }

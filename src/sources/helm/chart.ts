@@ -196,17 +196,17 @@ export function checkoutFile(
   }
 }
 
-export function roleOf(name: string): TreeFile['role'] {
+export function fileRoleOf(name: string): TreeFile['role'] {
   if (name.startsWith('templates/')) return 'template'
   if (name === 'values.yaml') return 'values'
   return NEVER_EXECUTED.test(name) ? undefined : 'text'
 }
 
 export function chartFile({ checkout, directory }: Chart, name: string, pullsIn: Place) {
-  return checkoutFile(checkout, posix.join(directory, name), pullsIn, roleOf(name))
+  return checkoutFile(checkout, posix.join(directory, name), pullsIn, fileRoleOf(name))
 }
 
 /** What a change to the snapshot under test must touch to change this file: its path, and the target of a link. */
-export function inputsOf({ snapshot, foreign }: Checkout, file: string): string[] {
+export function pathsBehind({ snapshot, foreign }: Checkout, file: string): string[] {
   return foreign === undefined ? [file, snapshot.resolve(file) ?? file] : []
 }

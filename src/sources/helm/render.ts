@@ -13,7 +13,7 @@ import { type Accounted, pathWithin } from '../accounting.js'
 import { type RenderContext, type SourceRequest, filtered } from '../context.js'
 import { assembleChart } from './assemble.js'
 import { askedApiVersions } from './capabilities.js'
-import { checkoutFile, loadChart, roleOf, textAt } from './chart.js'
+import { checkoutFile, fileRoleOf, loadChart, textAt } from './chart.js'
 import { explainFailure } from './failure.js'
 import { documentOf } from './trace/origin.js'
 import { renderTree } from './trace/render-tree.js'
@@ -75,7 +75,7 @@ export async function renderChart(context: RenderContext, request: SourceRequest
   try {
     const { isIgnored } = await loadChart(context.runtime, checkout, directory)
     // Of the other files, those that a template could read or a dependency could use are among the inputs.
-    const isSpare = (name: string) => !name.endsWith('/') && (roleOf(name) === 'text' || name.startsWith('charts/'))
+    const isSpare = (name: string) => !name.endsWith('/') && (fileRoleOf(name) === 'text' || name.startsWith('charts/'))
     rendering.ignores = (path) => [isSpare, isIgnored].some((test) => test?.(pathWithin(directory, path)))
     const chart = await assembleChart(context, {
       checkout,

@@ -16,7 +16,7 @@ import { type Gap, GapError } from '../../system/gap.js'
 import { LIMITS } from '../../system/limits.js'
 import { printYaml } from '../../yaml/print.js'
 import { type RenderContext, type SourceRequest, substitute } from '../context.js'
-import { checkoutFile, inputsOf } from './chart.js'
+import { checkoutFile, pathsBehind } from './chart.js'
 import { documentOf } from './trace/origin.js'
 import { type TreeFile, writtenFile } from './trace/tree.js'
 import { EntryError, type ValueFile, resolveEntry } from './value-files.js'
@@ -59,7 +59,7 @@ export function addValueFile(values: SourceValues, { checkout, file, place }: Va
   const document = documentOf(content)
   addFlag(values, { flag: '--values' }, content)
   values.layers.push(document)
-  values.inputs.push(...inputsOf(checkout, file))
+  values.inputs.push(...pathsBehind(checkout, file))
   if (checkout.foreign === undefined) values.home = placeIn(document)
 }
 
@@ -181,7 +181,7 @@ async function addFileParameters(context: RenderContext, request: SourceRequest,
       const { checkout, file } = found
       addFlag(values, { flag: '--set-file', name }, checkoutFile(checkout, file, place, 'text'))
       values.parameters.push(parameterLayer(place, name, checkout.snapshot.text(file), true))
-      values.inputs.push(...inputsOf(checkout, file))
+      values.inputs.push(...pathsBehind(checkout, file))
     }
   }
 }

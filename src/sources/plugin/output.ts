@@ -7,7 +7,7 @@ import { type Entry, Snapshot, entryOf, isWithin } from '../../repository/snapsh
 import type { Accounted } from '../accounting.js'
 import { type RenderContext, type SourceRequest, substitute } from '../context.js'
 import { readFiles } from '../directory/render.js'
-import { roleOf } from '../helm/chart.js'
+import { fileRoleOf } from '../helm/chart.js'
 import { type ChartCall, renderChart } from '../helm/render.js'
 import { addParameter, addValueFile, addValuesText, noValues, settingsIn } from '../helm/values.js'
 import { renderKustomize } from '../kustomize/render.js'
@@ -146,7 +146,7 @@ async function openChart(
   }
   const { directory } = chart
   const isPartOfChart = (path: string) =>
-    isWithin(directory, path) && roleOf(posix.relative(directory, path)) !== 'text'
+    isWithin(directory, path) && fileRoleOf(posix.relative(directory, path)) !== 'text'
   const { snapshot, isGuessed } = withWritten(sandbox, written, isPartOfChart)
   return { checkout: { ...checkout, snapshot }, directory, isGuessed }
 }

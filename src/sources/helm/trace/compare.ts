@@ -12,13 +12,13 @@ export interface Difference {
 
 const nameOf = ({ data }: Emitted) => stringAt(data, 'metadata', 'name') ?? ''
 const sortOf = ({ data, source }: Emitted) => JSON.stringify([source, data.kind])
-export const identityOf = (object: Emitted) =>
+export const objectKey = (object: Emitted) =>
   JSON.stringify([sortOf(object), valueAt(object.data, 'metadata', 'namespace'), nameOf(object)])
 
 /** Pairs by name, and what is left by template, kind and order, since a name can be random. */
 export function pairObjects(left: readonly Emitted[], right: readonly Emitted[]): Map<Emitted, Emitted> {
   const pairs = new Map<Emitted, Emitted>()
-  for (const keyOf of [identityOf, sortOf]) {
+  for (const keyOf of [objectKey, sortOf]) {
     const taken = new Set(pairs.values())
     const waiting = groupBy(right.filter((object) => !taken.has(object)).reverse(), keyOf)
     for (const object of left.filter((one) => !pairs.has(one))) {
@@ -35,7 +35,7 @@ export function compareOutputs(left: readonly Emitted[], right: readonly Emitted
   const paired = new Set(pairs.values())
   const changed = left.flatMap((object): Difference[] => {
     const other = pairs.get(object)
-    if (!other || identityOf(other) !== identityOf(object)) {
+    if (!other || objectKey(other) !== objectKey(object)) {
       return [{ object, paths: [[]], otherName: other && nameOf(other) }]
     }
     const paths = differingPaths(object.data, other.data).map((path) => reorderedList(object, other, path) ?? path)

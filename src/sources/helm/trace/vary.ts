@@ -3,7 +3,7 @@ import { toPointer } from '../../../model/path.js'
 import { groupBy, memoized, uniqueBy } from '../../../system/collections.js'
 import type { Gap } from '../../../system/gap.js'
 import { type Baseline, findBaseline } from './baseline.js'
-import { type Difference, compareOutputs, identityOf, stableName } from './compare.js'
+import { type Difference, compareOutputs, objectKey, stableName } from './compare.js'
 import type { Emitted, Output, Render } from './session.js'
 import { type CallSite, findSites } from './sites.js'
 import { STAND_INS } from './stand-ins.js'
@@ -53,7 +53,7 @@ async function varyEach(baseline: Baseline, mayEscape: boolean): Promise<Variati
   // Several variants may each bring the same object that the baseline lacks.
   const known = new Set(variation.objects)
   const extras = new Map<string, Emitted>()
-  const shared = (object: Emitted) => (known.has(object) ? object : memoized(extras, identityOf(object), () => object))
+  const shared = (object: Emitted) => (known.has(object) ? object : memoized(extras, objectKey(object), () => object))
   for (const site of baseline.sites) {
     const templates = baseline.executed.get(site.id)
     if (!templates) continue

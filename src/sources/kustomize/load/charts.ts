@@ -38,7 +38,7 @@ interface Values {
 }
 
 /** An entry of `helmCharts`. The chart is fetched here, so that Kustomize finds it in place and pulls nothing. */
-export async function loadChart(loading: Loading, layer: Layer, place: Place): Promise<ChartStep> {
+export async function loadChartEntry(loading: Loading, layer: Layer, place: Place): Promise<ChartStep> {
   const entry = objectAt(valueOf(place))
   const name = stringAt(entry, 'name')
   if (!name) throw Refusal.at(place, 'chart name cannot be empty')

@@ -55,7 +55,7 @@ async function stepsFor(loading: Loading, layer: Layer, parents: Layer[], field:
       'unsupported',
       'the deprecated field helmChartInflationGenerator is not rendered; use helmCharts',
     )
-  if (field === 'helmCharts') return [await (await import('./charts.js')).loadChart(loading, layer, place)]
+  if (field === 'helmCharts') return [await (await import('./charts.js')).loadChartEntry(loading, layer, place)]
   const entry = valueOf(place)
   if (typeof entry === 'string' && ['resources', 'bases', 'components'].includes(field))
     return [await loadResource(loading, layer, parents, field === 'components' ? 'component' : 'base', entry, place)]
@@ -97,7 +97,7 @@ async function loadPlugin(loading: Loading, layer: Layer, field: Field, config: 
   const kind = stringAt(config.data, 'kind') ?? ''
   const isBuiltIn = config.data.apiVersion === 'builtin'
   if (isBuiltIn && kind === 'HelmChartInflationGenerator')
-    return [await (await import('./charts.js')).loadChart(loading, layer, placeIn(config))]
+    return [await (await import('./charts.js')).loadChartEntry(loading, layer, placeIn(config))]
   if (isBuiltIn && BUILT_IN_KINDS.test(kind)) return [await loadDirective(loading, layer, field, kind, placeIn(config))]
   const name = `${kind} ${stringAt(config.data, 'metadata', 'name') ?? ''}`.trim()
   throw new GapError('plugin', `${name} in ${layer.path} is a Kustomize plugin, and plugins are never run`)
