@@ -60,7 +60,15 @@ export { type Place, type Trace, below, placeIn, subDocument, tracePlace, valueO
 export { isGlob, matchesGlob } from './model/glob.js'
 export { matchesSelector } from './model/label-selector.js'
 export { holdsPlaceholder } from './model/placeholder.js'
-export { type Manifest, annotationOf, annotationOptions, isSecret, nameOf, splitApiVersion } from './model/manifest.js'
+export {
+  LAST_APPLIED,
+  type Manifest,
+  annotationOf,
+  annotationOptions,
+  isSecret,
+  nameOf,
+  splitApiVersion,
+} from './model/manifest.js'
 export { canonicalDuration, canonicalQuantity, parseQuantity } from './model/quantity.js'
 export { type Resource, identityOf } from './model/resource.js'
 export type { ChartUse, Reach, RenderedSource, ValueSwitch, VaryingCall } from './model/source.js'
@@ -69,7 +77,7 @@ export { isAtLeast } from './model/version.js'
 
 // The cluster: what it holds, and what its API server knows
 export { ARGO_CD_MANAGER, CLAIM_TEMPLATES, CLAIM_TYPE } from './live/api-server.js'
-export { LAST_APPLIED, trimmedTo } from './live/client-side-apply.js'
+export { trimmedTo } from './live/client-side-apply.js'
 export type { Cluster } from './live/cluster.js'
 export { type Selection, noteOf, patternOf, roundTripOf, selector } from './live/controllers.js'
 export {

@@ -9,7 +9,7 @@ import { GapError } from '../system/gap.js'
 import { LIMITS } from '../system/limits.js'
 
 /** What one expression does to one object: the paths that it deletes, or the error that makes Argo CD skip it. */
-export type JqOutcome = { paths: Path[] } | { error: string }
+type JqOutcome = { paths: Path[] } | { error: string }
 
 // A path may hold a slice or an index from the end. This gives the plain paths of the items that it means.
 const ITEM_PATHS = `def item_paths($path): . as $root | reduce $path[] as $step ([[]]; map(. as $at |

@@ -14,8 +14,6 @@ import { type Schema, childOf } from './schemas/schema.js'
 // What `kubectl apply` makes of a live object, given what it applied last and what it applies now:
 // https://kubernetes.io/docs/tasks/manage-kubernetes-objects/declarative-config/#how-apply-calculates-differences-and-merges-changes
 
-export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
-
 type Side = Json | undefined
 
 export function withoutNulls(value: Json): Json {

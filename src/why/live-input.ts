@@ -1,5 +1,4 @@
 import type { Live } from '../live/api-server.js'
-import { LAST_APPLIED } from '../live/client-side-apply.js'
 import { type Manager, STEP } from '../live/managed-fields.js'
 import { unknownValue } from '../model/change.js'
 import {
@@ -15,6 +14,7 @@ import {
   withoutPaths,
 } from '../model/json.js'
 import {
+  LAST_APPLIED,
   MASK,
   type Manifest,
   type SealedObject,

@@ -1,11 +1,10 @@
 import { check } from '../../src/check.js'
 import { ApiServer } from '../../src/live/api-server.js'
-import { LAST_APPLIED } from '../../src/live/client-side-apply.js'
 import { STEP } from '../../src/live/managed-fields.js'
 import { builtInSchema } from '../../src/live/schemas/built-with.js'
 import { withObjectFields } from '../../src/live/survey.js'
 import { withValue } from '../../src/model/json.js'
-import { splitApiVersion } from '../../src/model/manifest.js'
+import { LAST_APPLIED, splitApiVersion } from '../../src/model/manifest.js'
 import { readLiveObjects } from '../../src/why/live-input.js'
 import { explainer } from '../../src/why/why.js'
 

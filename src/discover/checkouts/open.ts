@@ -9,7 +9,7 @@ import type { Pinned } from '../walk/tree.js'
 import { type Identity, claimsIn, isPlaceholder, repositoriesIn, repositoryKey } from './identity.js'
 
 /** Opens repositories for one Application or ApplicationSet. */
-export interface Opener {
+interface Opener {
   open: RenderContext['openRepository']
   /** Why a file that is missing here may yet exist for Argo CD. Known once `open` has answered. */
   doubt?: string

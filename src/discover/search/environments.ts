@@ -5,7 +5,7 @@ import { uniqueBy } from '../../system/collections.js'
 import { parseObject } from '../../yaml/parse.js'
 
 /** One way to render a root chart. Value files are paths in the snapshot. */
-export interface Environment {
+interface Environment {
   name?: string
   valueFiles: string[]
   /** Set for the defaults, where they leave blanks for whoever installs the chart. */

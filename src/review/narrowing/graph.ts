@@ -8,7 +8,7 @@ import type { ReasonCode } from '../../system/gap.js'
 import type { Footprint } from './footprint.js'
 
 /** What is kept of an Application's render: no object, and so no Secret value. */
-export interface Outline {
+interface Outline {
   sources: Pick<RenderedSource, 'type' | 'directory' | 'inputs' | 'gaps'>[]
   footprint: Footprint
 }

@@ -14,7 +14,7 @@ import { ANY, type Footprint, RELOADER, bearsOnInstance, installedIn, mayHold } 
 const WEBHOOKS = 'MutatingWebhookConfiguration'
 
 /** What some targets of a cluster share with others, or what the rules asked of it while they judged those. */
-export class Interest {
+class Interest {
   readonly namespaces = new Set<string>()
   readonly kinds = new Set<string>()
   readonly groups = new Set<string>()

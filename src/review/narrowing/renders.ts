@@ -18,7 +18,7 @@ import { type Footprint, type RendererFile, footprintInText, footprintOf } from 
 import type { Graph } from './graph.js'
 
 /** An Application's sources, rendered or only outlined. */
-export interface Render {
+interface Render {
   /** The same on both sides of a change, unless the Application's own source blocks differ. */
   key: string
   sources: RenderedSource[]

@@ -157,8 +157,7 @@ const essence = ({ metadata: { name, annotations }, spec }) => ({
   ignoreDifferences: spec.ignoreDifferences,
   revisionHistoryLimit: spec.revisionHistoryLimit,
 })
-export const inOrder = (applications) =>
-  applications.map(essence).sort((left, right) => left.name.localeCompare(right.name))
+const inOrder = (applications) => applications.map(essence).sort((left, right) => left.name.localeCompare(right.name))
 
 export function sampleSets(seed, count) {
   return fc.sample(sets, { seed, numRuns: count }).map(setOf)

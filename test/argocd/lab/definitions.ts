@@ -51,7 +51,7 @@ function subresourcesOf(group, kind, { fields }) {
   return { status: fields?.status && {}, scale: fields?.spec?.fields?.replicas && scale }
 }
 
-export function toOpenApi(schema, keys = undefined) {
+function toOpenApi(schema, keys = undefined) {
   const { type, fields, values, items, listType } = schema
   const isIntOrString = type === 'quantity' || (!type && !schema.keepsUnknown)
   return {
