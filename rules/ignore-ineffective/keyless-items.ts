@@ -69,7 +69,8 @@ export async function keylessItems(
       for (const object of [comparedState(resource), ...own.slice(0, 1).map(({ live }) => live)]) {
         const removed = await pathsIgnoredBy(by, ending, object, judge)
         for (const { fails, outcome, assumptions = [] } of merges) {
-          const path = removed.find((one) => typeof one.at(-2) === 'number' && fails(one, object, removed))
+          const failing = removed.filter((one) => typeof one.at(-2) === 'number' && fails(one, object, removed))
+          const [path] = failing.length > 0 ? await stillInItems(failing, rules, object, judge) : []
           if (!path) continue
           const adding = object === own[0]?.live ? own.filter(({ write }) => touches(write, path)) : []
           const guessed = adding.flatMap(({ write }) => write.assumptions ?? [])
@@ -80,6 +81,12 @@ export async function keylessItems(
     })
   })
   return (await Promise.all(problems)).flat()
+}
+
+/** Less the keys of items that some rule takes out altogether. */
+async function stillInItems(keys: Path[], rules: IgnoreRule[], object: JsonObject, judge: Judge): Promise<Path[]> {
+  const gone = (await Promise.all(rules.map((rule) => pathsIgnoredBy(rule, /./, object, judge)))).flat()
+  return keys.filter((key) => !gone.some((path) => path.length < key.length && startsWith(key, path)))
 }
 
 function touches({ fields }: Write, path: Path): boolean {

@@ -31,8 +31,8 @@ import {
 import { expressionFlaws } from './expressions.js'
 import { type Flaw, type Scope, replacing } from './flaw.js'
 import { keyFlaws, misplacedRules } from './keys.js'
-import { emptiedLists } from './emptied-lists.js'
 import { keylessItems } from './keyless-items.js'
+import { selfMadeDrift } from './self-made-drift.js'
 import { pointerFlaws } from './pointers.js'
 import { selectorFlaws } from './selector.js'
 
@@ -76,7 +76,7 @@ export const ignoreIneffective: Rule = {
       )
     const resources = cluster.targets.flatMap((one) => cluster.resourcesOf(one))
     audits.push(
-      emptiedLists(resources, verdicts, judge, ignoreIneffective.id),
+      selfMadeDrift(resources, verdicts, judge, ignoreIneffective.id),
       keylessItems(resources, verdicts, judge),
     )
     return (await Promise.all(audits)).flat()

@@ -1,0 +1,25 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: only-o2657
+  namespace: argocd
+  annotations:
+    argocd.argoproj.io/compare-options: ServerSideDiff=false
+spec:
+  project: default
+  source:
+    repoURL: https://git.example.com/platform/gitops.git
+    targetRevision: HEAD
+    path: only-o2657
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: shop
+  syncPolicy:
+    syncOptions:
+      - ServerSideApply=false
+  ignoreDifferences:
+    - group: batch
+      kind: CronJob
+      name: o2657
+      jqPathExpressions:
+        - .spec.jobTemplate.spec.template.spec.containers[]?.ports[]?.containerPort
