@@ -117,7 +117,14 @@ export { nameOfType } from './live/validation/structure.js'
 // Argo CD's comparison, for rules about ignore rules and options
 export { isIgnoredByName, isKeptFromLive, isRecreated, varies } from './diff/applied-fields.js'
 export { goTypeOf } from './diff/argo-types.js'
-export { ignoreRuleAt, ignoreRulesFor, ownIgnoreRules, pathsRemovedBy, selects } from './diff/ignore-rules.js'
+export {
+  ignoreRuleAt,
+  ignoreRulesFor,
+  ownIgnoreRules,
+  pathsRemovedBy,
+  selects,
+  trustedManagers,
+} from './diff/ignore-rules.js'
 export { JqRunner, noOutcomes } from './diff/jq.js'
 export { evenedOut, withKnownTypes } from './diff/normalize.js'
 export { Judge, type Verdict } from './diff/verdicts.js'

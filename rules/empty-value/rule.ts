@@ -93,13 +93,12 @@ function dropped(resource: Resource, zeros: Noted[]): Write[] {
 /** Less those that server-side apply refuses, and those that other findings are about. */
 function nulls(seen: Examined): Write[] {
   const { resource, evidence } = seen
+  const isPruned = resource.applyMode === 'client-side' || resource.applyMode === 'replace'
   const all = observed(seen, (survey) => {
     if (survey.nulls.length === 0) return []
     const defaulted = survey.defaults.filter(({ within }) => within !== 'keyed-list')
     const taken = new Set([...defaulted, ...emptyMetadata(resource)].map(({ path }) => toPointer(path)))
-    return survey.nulls.filter(
-      ({ path, tolerated }) => (tolerated || resource.applyMode === 'client-side') && !taken.has(toPointer(path)),
-    )
+    return survey.nulls.filter(({ path, tolerated }) => (tolerated || isPruned) && !taken.has(toPointer(path)))
   })
   const byList = groupBy(all, ({ path }) => outermostList(path).join('.') || toPointer(path))
   return [...byList.values()].map((fields) => ({

@@ -16,6 +16,7 @@ import {
   examined,
   fieldName,
   groupBy,
+  ignoreRulesFor,
   isAtLeast,
   isEmpty,
   isEqual,
@@ -33,6 +34,7 @@ import {
   startsWith,
   stringAt,
   stringsAt,
+  trustedManagers,
   valueAt,
   varies,
 } from '../../src/api.js'
@@ -149,14 +151,23 @@ function outcomeOf(resource: Resource, { reason, since, onlyServerSide, path }: 
   return reason === 'duplicate' ? serverSide : undefined
 }
 
-/** A dry run merges a null into a map or list that has been filled since, and so never meets it. */
+/**
+ * A dry run never meets a null that it merges into a map or list which has been filled since, nor one that an ignore
+ * rule has taken out because its manager has replaced it.
+ */
 function isMergedAway(
   { reason, onlyServerSide, path }: Refusal,
   schema: Schema,
-  [verdict]: readonly Verdict[],
+  verdicts: readonly Verdict[],
 ): boolean {
-  const live = reason === 'null' && onlyServerSide ? valueAt(verdict?.live, ...path) : undefined
-  return isGranular(live, schemaAt(schema, path)) && !isEmpty(live)
+  const live = reason === 'null' && onlyServerSide ? valueAt(verdicts[0]?.live, ...path) : undefined
+  if (live === undefined) return false
+  if (isGranular(live, schemaAt(schema, path))) return !isEmpty(live)
+  const last = verdicts.findLast(
+    ({ write }) => write.stage === 'controller' && write.fields.some((field) => startsWith(path, field.path)),
+  )
+  const trusted = last ? trustedManagers(ignoreRulesFor(last.resource)) : []
+  return last?.write.managers?.some((name) => trusted.includes(name)) ?? false
 }
 
 function describe(resource: Resource, refusal: Refusal, consequence: Consequence | undefined): Problem[] {

@@ -208,7 +208,7 @@ const serverSide: Diff = async (rawConfig, rawLive, simulation, comparer) => {
   const isNewGeneration =
     includesWebhooks(resource) &&
     isEqual(shown, predicted) &&
-    startsGeneration(resource, simulation.live.object, result)
+    (startsGeneration(resource, simulation.live.object, result) || simulation.server.prunesMutation(dryRun.object))
   return {
     live: shown,
     predicted: isNewGeneration ? withValue(predicted, ['metadata', 'generation'], unknownValue('the next')) : predicted,

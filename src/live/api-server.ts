@@ -4,6 +4,7 @@ import {
   type JsonObject,
   type Path,
   isEmpty,
+  isEqual,
   isObject,
   listAt,
   mapEntries,
@@ -23,6 +24,9 @@ import { type Schema, childOf, schemaAt } from './schemas/schema.js'
 import { objectMeta, withObjectFields } from './survey.js'
 
 export const ARGO_CD_MANAGER = 'argocd-controller'
+
+/** `kubectl replace` is given no manager, so the server takes the program's name. */
+export const REPLACING_MANAGER = 'argocd-application-controller'
 
 export type ApplyMode = 'client-side' | 'server-side' | 'replace'
 
@@ -53,7 +57,7 @@ export class ApiServer {
   sync(desired: JsonObject, mode: ApplyMode, live?: Live): Live {
     const { schema, isBuiltIn } = this.kind
     if (mode === 'server-side') return this.#admit(applied(live ?? NOTHING, desired, ARGO_CD_MANAGER, schema), live)
-    if (mode === 'replace') return this.#admit(this.#updated(live ?? NOTHING, desired, ARGO_CD_MANAGER), live)
+    if (mode === 'replace') return this.#admit(this.#updated(live ?? NOTHING, desired, REPLACING_MANAGER), live)
     // To create, kubectl leaves the nulls out: https://github.com/kubernetes/kubernetes/pull/125646
     const sent = !live
       ? withoutNulls(desired)
@@ -77,6 +81,13 @@ export class ApiServer {
       managers: written.managers,
       object: this.kind.isBuiltIn ? withAllocations(object, live.object) : object,
     }
+  }
+
+  /** Whether admission adds to this object something that storage prunes again. */
+  prunesMutation(object: JsonObject): boolean {
+    const { schema, isBuiltIn } = this.kind
+    const mutated = this.written(object, this.mutations)
+    return !isBuiltIn && !isEqual(pruned(mutated, schema), mutated)
   }
 
   written(object: JsonObject, fields: readonly WrittenField[]): JsonObject {

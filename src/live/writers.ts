@@ -1,5 +1,5 @@
 import type { Config } from '../repository/config/config.js'
-import { ARGO_CD_MANAGER } from './api-server.js'
+import { ARGO_CD_MANAGER, REPLACING_MANAGER } from './api-server.js'
 import type { Manager } from './managed-fields.js'
 import { operatorOfManager } from './schemas/operators.js'
 
@@ -9,6 +9,9 @@ export interface Writer extends Pick<Manager, 'name' | 'time'> {
   /** For messages: `KEDA`, `a person with kubectl edit`. */
   who: string
 }
+
+// The last is its one program, where that is run under its own name.
+const ARGO_CD_MANAGERS = [ARGO_CD_MANAGER, REPLACING_MANAGER, 'argocd']
 
 // A client that names no field manager gets the start of its user agent.
 const BY_HAND: [RegExp, string][] = [
@@ -20,7 +23,7 @@ const BY_HAND: [RegExp, string][] = [
 ]
 
 export function writerOf({ name, time, subresource }: Manager, config: Config): Writer {
-  if (name === ARGO_CD_MANAGER) return { name, time, kind: 'argo-cd', who: 'Argo CD' }
+  if (ARGO_CD_MANAGERS.includes(name)) return { name, time, kind: 'argo-cd', who: 'Argo CD' }
   const [pattern, tool] = BY_HAND.find(([one]) => one.test(name)) ?? []
   if (pattern && tool) {
     const command = name === 'kubectl' && subresource === 'scale' ? 'kubectl scale' : name.replace(pattern, tool)

@@ -133,7 +133,8 @@ function drawPart(draw, field, ignoredShare) {
   const ignore = draw.chance(ignoredShare) ? drawIgnore(draw, { field, declared, write }) : undefined
   const isShared = ignore?.by === 'manager' && ignore.where === 'argocd-cm' && ignore.reach === 'exact'
   const manager = isShared ? SHARED_MANAGER : draw.key(MANAGERS)
-  const part = { field, declared, write, onAdmission: draw.chance(0.25), manager, ignore }
+  const isRefused = field.leavesDefault && write?.pointer === field.pointer && isEmpty(write.value ?? null)
+  const part = { field, declared, write, onAdmission: draw.chance(0.25) && !isRefused, manager, ignore }
   if (!write || field.shared || !['sets', 'appends', 'removes'].includes(write.action) || !draw.chance(0.15))
     return [part]
 

@@ -4,7 +4,8 @@
 // server fills in, `odd` lists other spellings of `value`, `item` can be appended, and `entry` is a key to add.
 // `within` declares what must surround it. One that is `required` is never left out, emptied or removed, and one
 // that is `shared` holds Argo CD's own marks, so it is only added to. A null in one that `failsOnNull` fails its whole
-// Application, and one that `isUnknown` is not in the schema.
+// Application, and one that `isUnknown` is not in the schema. One that `leavesDefault` behind, which the API server
+// refuses without it, is never emptied on admission.
 
 const text = (pointer, value, other, more = {}) => ({ pointer, type: 'text', value, other, zero: '', ...more })
 const number = (pointer, value, other, more = {}) => ({ pointer, type: 'number', value, other, zero: 0, ...more })
@@ -249,7 +250,7 @@ export const KINDS = [
       flag('/spec/publishNotReadyAddresses'),
       map('atomic map', '/spec/selector', { app: 'web', tier: 'web' }, { hash: 'abc' }),
       text('/spec/selector/app', 'web', 'web-primary', { within: { '/spec/selector': { tier: 'web' } } }),
-      list('atomic list', '/spec/externalIPs', ['192.0.2.2', '192.0.2.1'], '192.0.2.3'),
+      list('atomic list', '/spec/externalIPs', ['192.0.2.2', '192.0.2.1'], '192.0.2.3', { leavesDefault: true }),
     ],
   },
   {
