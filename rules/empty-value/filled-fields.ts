@@ -102,6 +102,15 @@ export const FILLED_FIELDS: readonly FilledField[] = [
     stage: 'admission',
     outcome: 'the API server adds its own finalizer',
   },
+  // https://kubernetes.io/docs/concepts/workloads/controllers/statefulset/#partitions
+  {
+    group: 'apps',
+    kind: 'StatefulSet',
+    paths: [['spec', 'updateStrategy', 'rollingUpdate', 'partition']],
+    onlyNull: true,
+    stage: 'storage',
+    outcome: 'the API server stores 0, which a dry run without the null removes',
+  },
   // https://kubernetes.io/docs/concepts/workloads/controllers/job/#job-labels
   {
     group: 'batch',

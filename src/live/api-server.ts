@@ -56,7 +56,11 @@ export class ApiServer {
   /** One sync by Argo CD. Without `live`, the first. */
   sync(desired: JsonObject, mode: ApplyMode, live?: Live): Live {
     const { schema, isBuiltIn } = this.kind
-    if (mode === 'server-side') return this.#admit(applied(live ?? NOTHING, desired, ARGO_CD_MANAGER, schema), live)
+    if (mode === 'server-side') {
+      const { object, managers } = applied(live ?? NOTHING, desired, ARGO_CD_MANAGER, schema)
+      const kept = isBuiltIn && live ? withoutEmptiedStructs(object, live.object, schema) : object
+      return this.#admit({ object: kept, managers }, live)
+    }
     if (mode === 'replace') return this.#admit(this.#updated(live ?? NOTHING, desired, REPLACING_MANAGER), live)
     // To create, kubectl leaves the nulls out: https://github.com/kubernetes/kubernetes/pull/125646
     const sent = !live
@@ -123,6 +127,15 @@ export class ApiServer {
     const typed = throughGoType(withStringDataFolded(object), schema) as JsonObject
     return converted(withGoDefaults(typed, schema))
   }
+}
+
+/** A struct goes with the last field that an apply takes out of it, even if the applier still declares it empty. */
+function withoutEmptiedStructs(merged: JsonObject, before: JsonObject, schema: Schema | undefined): JsonObject {
+  return mapEntries(merged, (value, key) => {
+    const [old, field] = [before[key], childOf(schema, key)]
+    if (value === old || !field?.fields || !isObject(value) || !isObject(old) || isEmpty(old)) return value
+    return isEmpty(value) ? undefined : withoutEmptiedStructs(value, old, field)
+  })
 }
 
 /** A value that only the cluster knows still has a shape, which matters where it fills an empty map or list. */
