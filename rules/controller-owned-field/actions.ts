@@ -28,6 +28,8 @@ export interface Outcome {
   /** The edit that declares what the controller would make of the field. */
   agree?: Step[]
   assumptions?: string[]
+  /** Git agrees with the webhook, which then only undoes what others write there. */
+  isHeld?: boolean
 }
 
 interface SelectedField {
@@ -57,6 +59,12 @@ const overwrites: Action = ({ row: { value }, resource, path, declared }) => {
         : 'overwrites it',
     agree: isConstant(value) ? [{ action: 'set', place: placeIn(resource, ...path), value }] : undefined,
   }
+}
+
+const sets: Action = (field) => {
+  const { row, path, declared } = field
+  const held = { fields: [{ path, live: declared }], verb: 'sets it back', isHeld: true }
+  return overwrites(field) ?? (row.onAdmission ? held : undefined)
 }
 
 const removes: Action = ({ path }) => ({ fields: [{ path, live: undefined }], verb: 'removes it' })
@@ -107,8 +115,8 @@ const sorts: Action = (field) => {
 }
 
 const BY_FIELD: Partial<Record<RowAction, Action>> = {
-  overwrites,
-  sets: overwrites,
+  overwrites: sets,
+  sets,
   fills: (field) => (isEmpty(field.declared ?? null) ? overwrites(field) : undefined),
   defaults: (field) => (field.declared === undefined ? overwrites(field) : undefined),
   removes,

@@ -15,6 +15,7 @@ import {
   patternOf,
   placeIn,
   selector,
+  startsWith,
   toPointer,
   uniqueBy,
   valueAt,
@@ -37,8 +38,14 @@ function writesTo(resource: Resource, cluster: Cluster, undone: boolean): Write[
   const all = selectionsOf(resource, cluster, undone).flatMap((selection) =>
     outcomesOf(resource, cluster, selection).map((outcome) => ({ selection, outcome })),
   )
+  const isContested = ({ path }: Outcome) =>
+    all.some(
+      ({ selection, outcome }) =>
+        !selection.row.onAdmission && (startsWith(path, outcome.path) || startsWith(outcome.path, path)),
+    )
+  const changing = all.filter(({ outcome }) => !outcome.isHeld || isContested(outcome))
   // Of an operator's rows, the first that changes a field speaks for it.
-  const firsts = uniqueBy(all, ({ selection: { row }, outcome }) =>
+  const firsts = uniqueBy(changing, ({ selection: { row }, outcome }) =>
     row.operator ? row.operator + toPointer(outcome.path) : outcome,
   )
   return [...groupBy(firsts, ({ selection }) => selection)].flatMap(([selection, own]) => {
@@ -89,7 +96,7 @@ function toWrite(resource: Resource, { row, holder, assumptions }: Selection, ou
     related: holder ? [{ message: `${nameOf(holder.resource)} names it here`, place: holder.place }] : [],
     evidence: holder ? [holder.resource] : [],
     assumptions: [...assumptions, ...(outcome.assumptions ?? [])],
-    silentWhenHidden: row.action === 'round-trips' && stance === 'leaves out',
+    silentWhenHidden: outcome.isHeld ?? (row.action === 'round-trips' && stance === 'leaves out'),
     ...(isLost && { harmOnSync: `undoes what ${row.controller} wrote to ${label}` }),
     remedies: remediesOf(row, resource, outcome),
   }

@@ -13,7 +13,6 @@ import {
   comparedState,
   examined,
   fieldName,
-  goTypeOf,
   groupBy,
   ignoreRulesFor,
   listAt,
@@ -88,9 +87,9 @@ function emptied(resource: Resource, path: Path, by: IgnoreRule): Write {
  * from then on, and so as something that Git has dropped.
  */
 async function adoptedDefaults(by: IgnoreRule, resource: Resource, judge: Judge): Promise<Write[]> {
-  if (!resource.target.application?.syncOptions.includes(RESPECT_IGNORE) || goTypeOf(resource)) return []
+  if (!resource.target.application?.syncOptions.includes(RESPECT_IGNORE)) return []
   const seen = examined(resource, judge.cluster)
-  if (!seen || seen.facts.builtIn) return []
+  if (!seen) return []
   const stored = storedState(resource, judge.cluster)
   const undeclared = (await pathsIgnoredBy(by, /./, stored, judge)).flatMap((path) => {
     const depth = path.findIndex((_, at) => valueAt(resource.data, ...path.slice(0, at + 1)) === undefined)

@@ -1,9 +1,19 @@
 import { withReplacedFields } from '../live/client-side-apply.js'
 import { type Schema, childOf } from '../live/schemas/schema.js'
 import type { Simulation } from '../live/simulate.js'
+import type { WrittenField } from '../model/change.js'
 import { type Json, type JsonObject, isEqual, isObject, listAt, mapEntries, objectAt, valueAt } from '../model/json.js'
 import { withoutIgnored, withoutTrustedChanges } from './ignore-rules.js'
 import { type Comparer, behaviourOf } from './strategies.js'
+
+const RETAIN_KEYS = '$retainKeys'
+
+/** The live values come as a patch, whose directive stays in a struct that Git leaves out. That differs, or is refused. */
+export function strayDirectives(sent: JsonObject): WrittenField[] {
+  return Object.keys(objectAt(sent, 'spec'))
+    .map((key) => ({ path: ['spec', key, RETAIN_KEYS], live: undefined }))
+    .filter(({ path }) => valueAt(sent, ...path))
+}
 
 /** What a sync applies under `RespectIgnoreDifferences=true`: Git's object, with the live values of what is ignored. */
 export async function respectedState(
@@ -22,7 +32,8 @@ export async function respectedState(
     if (isObject(kept) && isObject(whole) && !(keepsUnignoredLists && inGit === undefined)) {
       const child = (key: string) =>
         restore(valueAt(target, key), valueAt(inGit, key), valueAt(kept, key), whole[key] ?? null, childOf(schema, key))
-      return { ...objectAt(target), ...mapEntries(whole, (_, key) => child(key)) }
+      const stray: JsonObject = schema?.retainKeys && target === undefined ? { [RETAIN_KEYS]: Object.keys(whole) } : {}
+      return { ...objectAt(target), ...mapEntries(whole, (_, key) => child(key)), ...stray }
     }
     if (keepsUnignoredLists && kept !== undefined && isEqual(target, inGit)) return target
     const key = schema?.patchKey

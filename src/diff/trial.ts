@@ -1,4 +1,5 @@
 import type { ApplyMode, ServedKind } from '../live/api-server.js'
+import { withoutNulls } from '../live/client-side-apply.js'
 import type { Cluster } from '../live/cluster.js'
 import { servedKindsOf } from '../live/examine.js'
 import { UNKNOWN_MANAGER, desiredState, simulate, withMaskedValues } from '../live/simulate.js'
@@ -12,7 +13,7 @@ import { argoTypesOf } from './argo-types.js'
 import { LAYERS, type Layer, type Shown, attribute, differencesIn, layerOf } from './attribution.js'
 import { trustedManagers } from './ignore-rules.js'
 import { JqRunner } from './jq.js'
-import { respectedState } from './respect.js'
+import { respectedState, strayDirectives } from './respect.js'
 import { type Comparer, behaviourOf, diff } from './strategies.js'
 
 /** One way in which the cluster and its Argo CD may be. */
@@ -128,13 +129,18 @@ export class Trial {
     const differencesUpTo = async (layer: Layer) => {
       const simulation = this.simulation(strategy, world, layer)
       const comparer = this.comparer(rules, world)
-      // Otherwise a second sync leaves what the first did.
       const isRespected = this.resource.target.application?.syncOptions.includes(RESPECT_IGNORE)
-      const later = isRespected ? [simulation.afterNextSync(await respectedState(simulation, comparer))] : []
+      const { desired } = simulation
+      // A null that is applied again owns what others have put there, and an ignore rule may hide who else does.
+      const retakesNulls =
+        rules.length > 0 && this.modeUnder(strategy) === 'server-side' && withoutNulls(desired) !== desired
+      // Otherwise a second sync leaves what the first did.
+      const sent = isRespected ? await respectedState(simulation, comparer) : retakesNulls && desired
+      const later = sent ? [simulation.afterNextSync(sent)] : []
       const differences = [simulation.live, ...later].map(async (live) =>
         differencesIn(await diff(strategy, { ...simulation, live }, comparer), live.object),
       )
-      return (await Promise.all(differences)).flat()
+      return [...(await Promise.all(differences)).flat(), ...(sent ? strayDirectives(sent) : [])]
     }
     const differences = [...(await differencesUpTo('written')), ...this.#refused(strategy, world)]
     const shown = await attribute(differences, world.writes, this.resource.data, differencesUpTo)

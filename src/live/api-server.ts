@@ -17,7 +17,7 @@ import {
 import { isSecret } from '../model/manifest.js'
 import { holdsPlaceholder } from '../model/placeholder.js'
 import { TEMPLATE_GENERATION, withAllocations } from './allocation.js'
-import { jsonMerge, strategicMerge, withoutNulls } from './client-side-apply.js'
+import { jsonMerge, strategicMerge, trimmedTo, withoutNulls } from './client-side-apply.js'
 import { oncePerList, throughGoType, withGoDefaults, withSchemaDefaults } from './go-types.js'
 import { type Owned, applied, updated } from './managed-fields.js'
 import { type Schema, childOf, schemaAt } from './schemas/schema.js'
@@ -76,9 +76,13 @@ export class ApiServer {
   update(live: Live, fields: readonly WrittenField[], manager: string): Live {
     const written = this.#updated(live, this.written(live.object, fields), manager)
     // An item's index says nothing of a list that has been through admission before.
-    const again = this.mutations.filter(
-      ({ path, live: value }) => value !== undefined || typeof path.at(-1) === 'string',
-    )
+    const again = this.mutations.flatMap((field): WrittenField | [] => {
+      const { path, live: value } = field
+      if (typeof path.at(-1) === 'string') return field
+      const items = listAt(written.object, ...path.slice(0, -1))
+      if (value === undefined || items.some((item) => isEqual(trimmedTo(value, item), value))) return []
+      return { path: path.with(-1, Math.min(Number(path.at(-1)), items.length)), live: value }
+    })
     const object = again.length > 0 ? this.#decode(this.written(written.object, again)) : written.object
     return {
       ...live,

@@ -62,12 +62,14 @@ export function simulate(
   const live = controllers.reduce((before, write) => server.update(before, write.fields, managerOf(write)), synced)
   const afterNextSync = (sent: JsonObject): Live => {
     const next = server.sync(sent, mode, live)
-    const wasReset = ({ path, live: value }: WrittenField) => {
+    // A key can be written twice to the same effect. An item's index cannot.
+    const isRepeated = ({ path, live: value }: WrittenField) => {
+      if (value !== undefined && typeof path.at(-1) === 'string') return true
       const at = storedPath(desired, value === undefined && typeof path.at(-1) === 'number' ? path.slice(0, -1) : path)
       return !isEqual(valueAt(next.object, ...at), valueAt(live.object, ...at))
     }
     return controllers.reduce(
-      (before, write) => server.update(before, write.fields.filter(wasReset), managerOf(write)),
+      (before, write) => server.update(before, write.fields.filter(isRepeated), managerOf(write)),
       next,
     )
   }

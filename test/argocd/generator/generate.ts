@@ -164,7 +164,7 @@ function drawRecipe(seed, index) {
     'Replace=true': home.twice && 2,
   })
   const recipe = { name, kind, home, parts, syncOption }
-  return mayFailComparison(recipe) ? { ...recipe, home: { ...home, name: `only-${name}` } } : recipe
+  return mayFailComparison(recipe) ? { ...recipe, home: { ...home, name: `only-${name}`, twice: true } } : recipe
 }
 
 /** Such an object gets an Application of its own, so that it takes no other verdict with it. */
