@@ -137,7 +137,8 @@ export class ApiServer {
 function withoutEmptiedStructs(merged: JsonObject, before: JsonObject, schema: Schema | undefined): JsonObject {
   return mapEntries(merged, (value, key) => {
     const [old, field] = [before[key], childOf(schema, key)]
-    if (value === old || !field?.fields || !isObject(value) || !isObject(old) || isEmpty(old)) return value
+    const isMergedStruct = field?.fields && !field.atomicMap
+    if (value === old || !isMergedStruct || !isObject(value) || !isObject(old) || isEmpty(old)) return value
     return isEmpty(value) ? undefined : withoutEmptiedStructs(value, old, field)
   })
 }
