@@ -28,7 +28,7 @@ import {
   valueAt,
   withValue,
 } from '../model/json.js'
-import { annotationOptions } from '../model/manifest.js'
+import { LAST_APPLIED_PATH, annotationOptions } from '../model/manifest.js'
 import type { Resource } from '../model/resource.js'
 import { isAtLeast } from '../model/version.js'
 import type { ArgoTypes } from './argo-types.js'
@@ -95,15 +95,18 @@ function withMigratedMark({ desired, live: { object } }: Simulation, { resource,
   return stringAt(desired, ...label) ? marked : withValue(marked, label, undefined)
 }
 
-/** What `kubectl apply` would leave, worked out locally. After `Replace=true` no last applied state is on record. */
+/**
+ * What `kubectl apply` would leave, worked out locally. After `Replace=true` no last applied state is on record, and
+ * an ignore rule that covers its annotation hides it.
+ */
 const clientSide: Diff = async (rawConfig, rawLive, { live: { lastApplied } }, comparer) => {
-  const [whole, live, recorded] = await Promise.all([
+  const [whole, annotated, recorded] = await Promise.all([
     normalized(rawConfig, comparer),
-    normalized(rawLive, comparer),
+    normalized(withValue(rawLive, LAST_APPLIED_PATH, '{}'), comparer),
     lastApplied && normalized(lastApplied, comparer),
   ])
-  const config = lessEmptyAnnotations(whole)
-  const last = recorded ? lessEmptyAnnotations(recorded) : config
+  const [config, live] = [lessEmptyAnnotations(whole), withValue(annotated, LAST_APPLIED_PATH, undefined)]
+  const last = recorded && valueAt(annotated, ...LAST_APPLIED_PATH) ? lessEmptyAnnotations(recorded) : config
   const { goType } = comparer
   if (!goType) return { live, predicted: objectAt(jsonMerge(last, config, live, trimmedTo(last, live))) }
   const predicted = objectAt(strategicMerge(last, withLiveClaims(last, config, live), live, goType))

@@ -35,6 +35,7 @@ export const MASK = '++++++++'
 const PUBLIC_CLUSTER_KEYS = ['name', 'server', 'project', 'namespaces']
 const DATA_KEY = /^(?:string)?data$/i
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
+export const LAST_APPLIED_PATH = ['metadata', 'annotations', LAST_APPLIED]
 
 /** The fields of a Secret that hold no value of it. Any other may: a misspelt `stringData` holds secrets all the same. */
 export const PUBLIC_SECRET_FIELDS = ['apiVersion', 'kind', 'metadata', 'type', 'immutable']

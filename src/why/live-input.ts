@@ -14,7 +14,7 @@ import {
   withoutPaths,
 } from '../model/json.js'
 import {
-  LAST_APPLIED,
+  LAST_APPLIED_PATH,
   MASK,
   type Manifest,
   type SealedObject,
@@ -56,7 +56,6 @@ export function readLiveObjects(name: string, text: string, application: string)
 }
 
 const MANAGED_FIELDS = ['metadata', 'managedFields']
-const LAST_APPLIED_PATH = ['metadata', 'annotations', LAST_APPLIED]
 
 function toLiveObject(data: JsonObject): LiveObject {
   const recorded = stringAt(data, ...LAST_APPLIED_PATH)
