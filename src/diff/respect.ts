@@ -1,6 +1,8 @@
+import type { ApplyMode } from '../live/api-server.js'
 import { withReplacedFields } from '../live/client-side-apply.js'
 import { type Schema, childOf } from '../live/schemas/schema.js'
 import type { Simulation } from '../live/simulate.js'
+import type { Strategy } from '../model/application.js'
 import type { WrittenField } from '../model/change.js'
 import { type Json, type JsonObject, isEqual, isObject, listAt, mapEntries, objectAt, valueAt } from '../model/json.js'
 import { withoutIgnored, withoutTrustedChanges } from './ignore-rules.js'
@@ -8,8 +10,12 @@ import { type Comparer, behaviourOf } from './strategies.js'
 
 const RETAIN_KEYS = '$retainKeys'
 
-/** The live values come as a patch, whose directive stays in a struct that Git leaves out. That differs, or is refused. */
-export function strayDirectives(sent: JsonObject): WrittenField[] {
+/**
+ * The live values come as a patch, whose directive stays in a struct that Git leaves out. Server-side apply refuses it,
+ * and the client-side diff finds it in the last applied state.
+ */
+export function strayDirectives(sent: JsonObject, mode: ApplyMode, strategy: Strategy): WrittenField[] {
+  if (mode !== 'server-side' && (mode !== 'client-side' || strategy !== 'client-side')) return []
   return Object.keys(objectAt(sent, 'spec'))
     .map((key) => ({ path: ['spec', key, RETAIN_KEYS], live: undefined }))
     .filter(({ path }) => valueAt(sent, ...path))

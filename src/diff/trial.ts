@@ -7,6 +7,7 @@ import { surveyOf } from '../live/survey.js'
 import { type IgnoreRule, RESPECT_IGNORE, type Strategy } from '../model/application.js'
 import type { Write, WrittenField } from '../model/change.js'
 import { withoutPaths } from '../model/json.js'
+import { toPointer } from '../model/path.js'
 import type { Resource } from '../model/resource.js'
 import { memoized, unique, uniqueBy } from '../system/collections.js'
 import { argoTypesOf } from './argo-types.js'
@@ -26,6 +27,17 @@ interface World {
 }
 
 const isDoubted = (write: Write) => Boolean(write.assumptions?.length)
+const isWritten = (write: Write) => layerOf(write) === 'written'
+
+/** The later of two writes to a field stands, and a guess must not hide a fact, even one of an earlier stage. */
+function factsLast(writes: readonly Write[]): Write[] {
+  const pointersOf = ({ fields }: Write) => fields.map(({ path }) => toPointer(path))
+  const facts = writes.filter((write) => !isDoubted(write))
+  const admitted = new Set(facts.filter(({ stage }) => stage === 'admission').flatMap(pointersOf))
+  const isOverruled = (write: Write) =>
+    write.stage === 'controller' && write.fields.length > 0 && pointersOf(write).every((one) => admitted.has(one))
+  return [...writes.filter((write) => isDoubted(write) && !isOverruled(write)), ...facts]
+}
 
 /** One object with all that is written to it. */
 export class Trial {
@@ -46,8 +58,7 @@ export class Trial {
       kind: this.#kinds[0].kind,
       release,
       unnamedManager: UNKNOWN_MANAGER,
-      // The later of two writes to a field stands, and a guess must not hide a fact.
-      writes: writes.toSorted((left, right) => Number(isDoubted(right)) - Number(isDoubted(left))),
+      writes: factsLast(writes),
     }
   }
 
@@ -69,7 +80,6 @@ export class Trial {
     })
     const trusted = unique(trustedManagers(this.rules))
     const isUnnamed = ({ stage, managers }: Write) => stage === 'controller' && !managers?.length
-    const isWritten = (write: Write) => layerOf(write) === 'written'
     // What storage does is derived, whether or not a write explains it.
     const guesses = likeliest.writes.filter((write) => isDoubted(write) && isWritten(write))
     return [
@@ -140,7 +150,8 @@ export class Trial {
       const differences = [simulation.live, ...later].map(async (live) =>
         differencesIn(await diff(strategy, { ...simulation, live }, comparer), live.object),
       )
-      return [...(await Promise.all(differences)).flat(), ...(sent ? strayDirectives(sent) : [])]
+      const strays = sent ? strayDirectives(sent, this.modeUnder(strategy), strategy) : []
+      return [...(await Promise.all(differences)).flat(), ...strays]
     }
     const differences = [...(await differencesUpTo('written')), ...this.#refused(strategy, world)]
     const shown = await attribute(differences, world.writes, this.resource.data, differencesUpTo)

@@ -64,13 +64,14 @@ function concerns({ resource, application }, object) {
   return resource?.kind === object.kind && (object.name === '*' || object.name === resource.name) && sameOwner
 }
 
-function wrongFields(spec, object, findings) {
+function wrongFields(spec, object, findings, refusal = '') {
   if (!object.fields?.length || isShared(object)) return []
   const named = findings.flatMap(({ fields }) => fields)
   const missed = object.fields.filter((field) => !named.some((name) => overlaps(name, field)))
   const isMeasured = (name) =>
     object.fields.some((field) => (spec.exactFields ? name === field : overlaps(name, field)))
-  const extra = named.filter((name) => !isMeasured(name))
+  const isRefused = (name) => refusal.includes(`: ${name.replaceAll('/', '.')}`)
+  const extra = named.filter((name) => !isMeasured(name) && !isRefused(name))
   return [
     ...(missed.length > (spec.anyField ? object.fields.length - 1 : 0) ? [['field missed', missed.join(' ')]] : []),
     ...(extra.length > 0 && !spec.uncertain ? [['false field', extra.join(' ')]] : []),
@@ -106,10 +107,11 @@ export function disagreements({ spec, verdict }, { applications, findings }) {
   }
 
   const measured = [...verdict.drift, ...verdict.rejected].filter(isCompared)
+  const refusalOf = ({ kind, name }) => verdict.rejected.find((one) => one.kind === kind && one.name === name)?.error
   for (const object of measured) {
     const about = (spec.uncertain ? loud : errors).filter((finding) => concerns(finding, object))
     if (about.length === 0) add('missed', object.fields?.join(' ') ?? object.error, object)
-    else for (const [fault, fields] of wrongFields(spec, object, about)) add(fault, fields, object)
+    else for (const [fault, fields] of wrongFields(spec, object, about, refusalOf(object))) add(fault, fields, object)
   }
   for (const error of errors) {
     if (spec.warningOnly || !measured.some((object) => concerns(error, object)))
