@@ -5,6 +5,7 @@ import type { Simulation } from '../live/simulate.js'
 import type { Strategy } from '../model/application.js'
 import type { WrittenField } from '../model/change.js'
 import { type Json, type JsonObject, isEqual, isObject, listAt, mapEntries, objectAt, valueAt } from '../model/json.js'
+import { unique } from '../system/collections.js'
 import { withoutIgnored, withoutTrustedChanges } from './ignore-rules.js'
 import { type Comparer, behaviourOf } from './strategies.js'
 
@@ -42,6 +43,10 @@ export async function respectedState(
       return { ...objectAt(target), ...mapEntries(whole, (_, key) => child(key)), ...stray }
     }
     if (keepsUnignoredLists && kept !== undefined && isEqual(target, inGit)) return target
+    if (schema?.patchMerges && !schema.patchKey && Array.isArray(kept) && Array.isArray(whole)) {
+      const wanted = listAt(target)
+      return unique([...whole.filter((item) => !kept.includes(item) || wanted.includes(item)), ...wanted])
+    }
     const key = schema?.patchKey
     if (!key || !Array.isArray(kept) || !Array.isArray(whole)) return whole
     const like = (list: Side, item: Json) => listAt(list).find((other) => valueAt(other, key) === valueAt(item, key))
