@@ -6,7 +6,7 @@ import { respectedState } from '../diff/respect.js'
 import { diff } from '../diff/strategies.js'
 import type { Verdict } from '../diff/verdicts.js'
 import { maskerOf } from '../findings/masking.js'
-import { ApiServer, type Live, type ServedKind, storedPath } from '../live/api-server.js'
+import { ARGO_CD_MANAGER, ApiServer, type Live, type ServedKind, storedPath } from '../live/api-server.js'
 import type { Cluster } from '../live/cluster.js'
 import { servedKindsOf } from '../live/examine.js'
 import { desiredState } from '../live/simulate.js'
@@ -115,8 +115,10 @@ export async function observe(
     const owner = writerAt(live.object, path)
     const list = owner && isOther(owner) ? undefined : shiftedList(desired, live.object, path, kind.schema)
     const writer = list ? [writerAt(live.object, list)].find((one) => one && isOther(one)) : owner
-    const isBehind = lasting && !isAmong(lasting) && !isAppliedAgain(path)
     const foreseen = foreseenAt(path, writer)
+    // What another Application applied last is no earlier state of this one.
+    const isRivals = foreseen?.write.managers?.includes(ARGO_CD_MANAGER) === true
+    const isBehind = lasting && !isAmong(lasting) && !isAppliedAgain(path) && !isRivals
     return {
       resource,
       path:

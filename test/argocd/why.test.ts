@@ -16,6 +16,12 @@ const SEED = Number(process.env.SEED ?? 2)
 const OBJECTS = Number(process.env.OBJECTS ?? 40)
 const CASES = new RegExp(process.env.CASES ?? '^(helm-random-secret|hpa-replicas-declared)$')
 
+/** A controller does not append an item that is there, as a patch that is sent again would. */
+function reconciling({ patch, ...write }) {
+  const [{ path = '', value } = {}, more] = Array.isArray(patch) ? patch : []
+  return path.endsWith('/-') && !more ? { ...write, append: path.slice(0, -2), value } : { ...write, patch }
+}
+
 /** Measures a case, asks why, commits the fixes, and lets a sync and the writers run again. */
 async function explainAndFix(lab, folder, strategy) {
   const serve = vi.spyOn(lab, 'serve')
@@ -63,7 +69,7 @@ async function explainAndFix(lab, folder, strategy) {
   for (const name of unique([...parents, ...applications])) await lab.sync(name)
   // A patch no longer applies where the fix has taken its field away.
   for (const write of spec.cluster?.writes ?? [])
-    await lab.write(write).catch((error) => write.patch ?? Promise.reject(error))
+    await lab.write(reconciling(write)).catch((error) => write.patch ?? Promise.reject(error))
   for (const name of applications) {
     const { drift, rejected } = await lab.verdict(name)
     for (const { kind, name: object, fields = ['refused'] } of [...drift, ...rejected])

@@ -48,3 +48,17 @@ test('what a sync that respects ignore rules took from the cluster is no commit 
     'note needs-sync ConfigMap/settings /data/a',
   ])
 })
+
+test('an object that another Application applied last is a fight while both deploy it, and behind once it has moved', async () => {
+  const live = JSON.stringify(liveForm(settings({ a: '1' }), { application: 'billing' }))
+  const ruleWith = async (inBilling) => {
+    const root = createRepository({
+      'argocd/all.yaml': [application('shop'), application('billing', { destination: { namespace: 'shop' } })],
+      'shop/all.yaml': settings({ a: '1' }),
+      'billing/all.yaml': inBilling,
+    })
+    return (await why(root, 'shop', live)).findings.map(({ severity, rule }) => `${severity} ${rule}`)
+  }
+  expect(await ruleWith(settings({ a: '1' }))).toEqual(['error shared-resource'])
+  expect(await ruleWith({ ...settings({}), metadata: { name: 'other' } })).toEqual(['note needs-sync'])
+})

@@ -21,7 +21,11 @@ export function whyDisagreements(findings, drift, managerOf = () => undefined) {
     const own = named.get(id) ?? []
     // The lab lists no field for an object that differs in its generation alone.
     const inLab = shown.get(id)?.fields.length === 0 ? ['/metadata/generation'] : (shown.get(id)?.fields ?? [])
-    const [ours, theirs] = [own.flatMap(({ fields }) => fields), inLab].map((fields) => [...new Set(fields)].sort())
+    // A stray patch directive is no field of the object, so its struct is named.
+    const shownFields = inLab.map((field) => field.replace(/\/\$retainKeys$/, ''))
+    const [ours, theirs] = [own.flatMap(({ fields }) => fields), shownFields].map((fields) =>
+      [...new Set(fields)].sort(),
+    )
     if (ours.join() !== theirs.join()) return `${id}: Argo CD shows [${theirs.join(' ')}], we name [${ours.join(' ')}]`
     return own.flatMap(({ fields, details }) => {
       const manager = fields.map((field) => managerOf(id, field)).find(Boolean)
