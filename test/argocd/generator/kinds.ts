@@ -66,7 +66,7 @@ const CONTAINER = [
   quantity('/resources/limits/cpu', '500m', ['0.5', 0.5, '500000u'], '2'),
   quantity('/resources/requests/memory', '1Gi', ['1024Mi', '1.0Gi'], '2Gi'),
   map('struct', '/resources', { limits: { cpu: '1' } }, { requests: { memory: '1Gi' } }),
-  map('granular map', '/resources/limits', { cpu: '1', memory: '1Gi' }, { 'ephemeral-storage': '1Gi' }),
+  map('granular map', '/resources/limits', { cpu: '1', memory: '4Gi' }, { 'ephemeral-storage': '1Gi' }),
   list('atomic list', '/args', ['--port=80', '--debug'], '--tuned'),
   list('keyed list', '/env', [variable('B'), variable('A')], variable('C')),
   text('/env/1/value', 'a', 'z', { within: { '/env': [variable('B'), { name: 'A' }] } }),
