@@ -22,6 +22,7 @@ import {
   seal,
   splitApiVersion,
   unwrapList,
+  valueDigest,
 } from '../model/manifest.js'
 import { compareText } from '../system/collections.js'
 import { UsageError } from '../system/errors.js'
@@ -113,8 +114,10 @@ export function liveStateOf(live: LiveObject, git: SealedObject, isSuspect: (key
   const other = unknownValue('another value')
   const differs = (key: string) =>
     sameSecretValue(sealed, git, key) === false || (maskedAsOther.includes(key) && isSuspect(key))
+  // Argo CD masks an empty value too, and we do not.
+  const asInGit = (key: string) => (git.keyDigests?.[key] === valueDigest(Buffer.alloc(0)) ? '' : MASK)
   const recordedAs = (key: string) => {
-    if (!lastApplied || sameSecretValue(lastApplied, git, key) !== false) return MASK
+    if (!lastApplied || sameSecretValue(lastApplied, git, key) !== false) return asInGit(key)
     return sameSecretValue(lastApplied, sealed, key) ? other : unknownValue('an earlier value')
   }
   const remasked = ({ data, keyDigests }: SealedObject, maskOf: (key: string) => string) =>
@@ -126,7 +129,7 @@ export function liveStateOf(live: LiveObject, git: SealedObject, isSuspect: (key
             : values,
         )
   return {
-    object: remasked(sealed, (key) => (differs(key) ? other : MASK)),
+    object: remasked(sealed, (key) => (differs(key) ? other : asInGit(key))),
     lastApplied: lastApplied && remasked(lastApplied, recordedAs),
     managers,
   }

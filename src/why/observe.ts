@@ -72,10 +72,13 @@ export async function observe(
     return Boolean(foreseenAt(['data', key], writer) ?? (writer && isOther(writer)))
   })
 
-  const server = new ApiServer(
-    kind,
-    writes.flatMap(({ stage, fields }) => (stage === 'admission' ? fields : [])),
-  )
+  const mutations = writes.flatMap(({ stage, fields }) => (stage === 'admission' ? fields : []))
+  // A Secret's live values are masks, and a webhook writes again what it wrote before.
+  const asMasked = ({ path, live: value }: WrittenField) => ({
+    path,
+    live: value === undefined ? value : (valueAt(live.object, ...storedPath(live.object, path)) ?? value),
+  })
+  const server = new ApiServer(kind, resource.keyDigests ? mutations.map(asMasked) : mutations)
   const { version: release } = resource.target.instance.settings
   const comparer = { ...argoTypesOf(release, resource, kind), resource, release, rules: ignoreRulesFor(resource), jq }
   const differencesUnder = async (strategy: Strategy, desired: JsonObject) => {

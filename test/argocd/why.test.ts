@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { expect, vi } from 'vitest'
 import { parse } from 'yaml'
+import { RESPECT_IGNORE } from '../../src/model/application.js'
 import { unique } from '../../src/system/collections.js'
 import { why } from '../support/live.js'
 import { ORIGIN, createRepository, temporaryFolder, write } from '../support/repository.js'
@@ -14,6 +15,7 @@ import { managersIn, whyDisagreements } from './lab/why.js'
 
 const SEED = Number(process.env.SEED ?? 2)
 const OBJECTS = Number(process.env.OBJECTS ?? 40)
+const LIKE = new RegExp(process.env.LIKE ?? '.')
 const CASES = new RegExp(process.env.CASES ?? '^(helm-random-secret|hpa-replicas-declared)$')
 
 /** A controller does not append an item that is there, as a patch that is sent again would. */
@@ -34,7 +36,11 @@ async function explainAndFix(lab, folder, strategy) {
     spec,
     states.flatMap(({ live }) => live ?? []),
   )
-  const applications = unique(states.filter(({ live }) => live).map(({ application }) => application))
+  // Where its comparison fails, Argo CD shows no field to hold ours to.
+  const failing = verdict.comparisonErrors?.map(({ application }) => application) ?? []
+  const applications = unique(states.filter(({ live }) => live).map(({ application }) => application)).filter(
+    (name) => !failing.includes(name),
+  )
 
   const [wrong, inputs] = [[], new Map()]
   for (const name of applications) {
@@ -72,8 +78,13 @@ async function explainAndFix(lab, folder, strategy) {
     await lab.write(reconciling(write)).catch((error) => write.patch ?? Promise.reject(error))
   for (const name of applications) {
     const { drift, rejected } = await lab.verdict(name)
+    // A second sync that respects ignore rules can make drift of its own, in objects that had none to explain.
+    const isRespected = declared.some(
+      (one) => one.metadata?.name === name && JSON.stringify(one).includes(RESPECT_IGNORE),
+    )
+    const isAnswerable = (object) => !isRespected || verdict.drift.some((before) => before.name === object)
     for (const { kind, name: object, fields = ['refused'] } of [...drift, ...rejected])
-      if (!unfixed.has(object) && !refused.has(object))
+      if (!unfixed.has(object) && !refused.has(object) && isAnswerable(object))
         wrong.push(`${kind}/${object} is not Synced after its fix: ${fields.join(' ')}`)
   }
   const drifting = verdict.drift.filter(({ name }) => unfixed.has(name)).map(({ kind, name }) => `${kind}/${name}`)
@@ -83,7 +94,7 @@ async function explainAndFix(lab, folder, strategy) {
 
 test.for(STRATEGIES)(`why explains and fixes the objects of seed ${SEED} under %s`, async (strategy, { lab }) => {
   const folder = path.join(temporaryFolder(), `seed-${SEED}`)
-  generate(folder, SEED, OBJECTS, await lab.release())
+  generate(folder, SEED, OBJECTS, await lab.release(), LIKE)
   const spec = readCase(folder)
   const config = parse(fs.readFileSync(path.join(folder, 'repo/.driftlint.yaml'), 'utf8'))
   // Controllers are on record in managedFields. Webhooks are not, so it is told of those.

@@ -4,6 +4,9 @@ import { pathOf } from './writes.js'
 
 const isPart = (field, whole) => field === whole || field.startsWith(`${whole}/`)
 
+// The rule's other errors are about a merge that fails.
+const isSelfMadeDrift = ({ rule, message }) => rule === 'ignore-ineffective' && message.endsWith('a difference')
+
 /**
  * A line for each object whose fields `why` names otherwise than Argo CD shows them, or whose writer it leaves out.
  * `managerOf` gives the manager that is known to have written an object's field.
@@ -11,7 +14,7 @@ const isPart = (field, whole) => field === whole || field.startsWith(`${whole}/`
 export function whyDisagreements(findings, drift, managerOf = () => undefined) {
   const idOf = ({ kind, name }) => `${kind}/${name}`
   const named = groupBy(
-    findings.filter(({ diff, resource, rule }) => resource && (diff || rule === 'ignore-ineffective')),
+    findings.filter((finding) => finding.resource && (finding.diff || isSelfMadeDrift(finding))),
     ({ resource }) => idOf(resource),
   )
   const shown = new Map(
