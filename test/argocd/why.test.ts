@@ -79,9 +79,7 @@ async function explainAndFix(lab, folder, strategy) {
   for (const name of applications) {
     const { drift, rejected } = await lab.verdict(name)
     // A second sync that respects ignore rules can make drift of its own, in objects that had none to explain.
-    const isRespected = declared.some(
-      (one) => one.metadata?.name === name && JSON.stringify(one).includes(RESPECT_IGNORE),
-    )
+    const isRespected = String(files[`argocd/${name}.yaml`]).includes(RESPECT_IGNORE)
     const isAnswerable = (object) => !isRespected || verdict.drift.some((before) => before.name === object)
     for (const { kind, name: object, fields = ['refused'] } of [...drift, ...rejected])
       if (!unfixed.has(object) && !refused.has(object) && isAnswerable(object))
