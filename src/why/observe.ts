@@ -2,7 +2,7 @@ import { argoTypesOf } from '../diff/argo-types.js'
 import { differencesIn } from '../diff/attribution.js'
 import { ignoreRulesFor } from '../diff/ignore-rules.js'
 import { JqRunner } from '../diff/jq.js'
-import { respectedState } from '../diff/respect.js'
+import { respectedState, strayDirectives } from '../diff/respect.js'
 import { diff } from '../diff/strategies.js'
 import type { Verdict } from '../diff/verdicts.js'
 import { maskerOf } from '../findings/masking.js'
@@ -40,6 +40,12 @@ export interface Observed extends Observation {
   foreseen?: Verdict
 }
 
+export interface Comparison {
+  observed: Observed[]
+  /** Of an object that is in sync: what a sync that respects ignore rules would make differ. */
+  looming: Path[]
+}
+
 const overlaps = (left: Path, right: Path) => startsWith(left, right) || startsWith(right, left)
 
 const isOther = ({ kind }: Writer) => kind !== 'argo-cd'
@@ -50,7 +56,7 @@ export async function observe(
   real: LiveObject,
   predicted: readonly Verdict[],
   context: { cluster: Cluster; jq: JqRunner },
-): Promise<Observed[]> {
+): Promise<Comparison> {
   const { cluster, jq } = context
   const writes = predicted.map(({ write }) => write)
   const isDescribed = Boolean(cluster.schemas.factsOf(resource)?.candidates.length)
@@ -97,21 +103,27 @@ export async function observe(
   const desired = objectAt(withFilledIn(desiredState(resource), live.object))
   const [own = 'client-side'] = resource.strategies
   const differences = await differencesUnder(own, desired)
-  if (differences.length === 0) return []
+  // A sync that respects ignore rules applies live values too, so the last applied state may hold what Git never did.
+  const isRespected = comparer.rules.length > 0 && resource.target.application?.syncOptions.includes(RESPECT_IGNORE)
+  const next = isRespected ? await respectedState({ desired, live }, comparer) : undefined
+  if (differences.length === 0) {
+    const { applyMode } = resource
+    if (!next || !applyMode || !isDescribed) return { observed: [], looming: [] }
+    const synced = server.sync(next, applyMode, live)
+    const later = differencesIn(await diff(own, { desired, live: synced, server }, comparer), synced.object)
+    return { observed: [], looming: [...later, ...strayDirectives(next, applyMode, own)].map(({ path }) => path) }
+  }
   const [lasting, ...others] = await Promise.all([
     live.lastApplied && differencesUnder(own, live.lastApplied),
     ...STRATEGIES.map(async (strategy) => (strategy === own ? differences : differencesUnder(strategy, desired))),
   ])
-  // A sync that respects ignore rules applies live values too, so the last applied state may hold what Git never did.
-  const isRespected = resource.target.application?.syncOptions.includes(RESPECT_IGNORE)
-  const next = isRespected ? await respectedState({ desired, live }, comparer) : undefined
   const isAppliedAgain = (path: Path) => {
     const applied = valueAt(live.lastApplied, ...path)
     return applied !== undefined && isEqual(applied, valueAt(next, ...path))
   }
   // A fix may copy from it into Git.
   const object = holdsSecretValues(live.object) ? live.object : maskerOf(resource.target).object(live.object)
-  return differences.map(({ path, live: value, shownAt }) => {
+  const observed = differences.map(({ path, live: value, shownAt }): Observed => {
     const shown = valueAt(object, ...path)
     const isAmong = (some: readonly WrittenField[] | undefined) =>
       some?.some((other) => overlaps(other.path, path)) ?? false
@@ -137,6 +149,7 @@ export async function observe(
       foreseen: isBehind && foreseen?.write.stage !== 'render' ? undefined : foreseen,
     }
   })
+  return { observed, looming: [] }
 }
 
 function stateOf(

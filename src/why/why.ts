@@ -1,5 +1,6 @@
 import { ignoreIneffective } from '../../rules/ignore-ineffective/rule.js'
 import { RULES } from '../../rules/index.js'
+import { ignoreRulesFor } from '../diff/ignore-rules.js'
 import { JqRunner } from '../diff/jq.js'
 import type { Verdict } from '../diff/verdicts.js'
 import { maskerOf } from '../findings/masking.js'
@@ -11,7 +12,7 @@ import { TRACKING_ANNOTATION } from '../live/tracking.js'
 import { recordOf } from '../live/writers.js'
 import type { Remedy, Write } from '../model/change.js'
 import { placeIn } from '../model/document.js'
-import { isEqual, stringAt } from '../model/json.js'
+import { type Path, isEqual, stringAt } from '../model/json.js'
 import { isSecret, nameOf } from '../model/manifest.js'
 import { dotted, toPointer } from '../model/path.js'
 import { holdsPlaceholder } from '../model/placeholder.js'
@@ -64,12 +65,14 @@ async function explain({ target, cluster, objects, matches }: Incident, jq: JqRu
   const compared = cluster.resourcesOf(target).filter(({ role }) => role === 'compared')
   const predicted = groupBy(linted.verdicts, ({ resource }) => resource)
   const failuresOn = groupBy(failures, ({ resource }) => resource)
+  const warnings: Result[] = []
   const explained = compared.map(async (resource) => {
     const [object, foreseen = []] = [matches.get(resource), predicted.get(resource)]
     if (!object)
       return foreseen.filter(({ write }) => write.fields.length === 0).flatMap((verdict) => confirmed(verdict, []))
     const failed = failuresOn.get(resource)?.flatMap(({ fields = [] }) => fields) ?? []
-    const observed = await observe(resource, object, foreseen, { cluster, jq })
+    const { observed, looming } = await observe(resource, object, foreseen, { cluster, jq })
+    if (!failuresOn.has(resource)) warnings.push(...nextSyncDrift(resource, looming))
     return resultsOf(observed.filter(({ path }) => !failed.some((field) => isEqual([...field], [...path]))))
   })
   const results = (await Promise.all(explained)).flat()
@@ -91,9 +94,28 @@ async function explain({ target, cluster, objects, matches }: Incident, jq: JqRu
   }
   return {
     verdicts: results.flatMap(({ verdict }) => verdict ?? []),
-    results: [...results, ...failures, ...(results.length > 0 ? missedIgnores : [])],
+    results: [...results, ...failures, ...warnings, ...(results.length > 0 ? missedIgnores : [])],
     diagnostics: remarks(target, coverage),
   }
+}
+
+/** As a new finding, this also refutes a fix that has the Application respect its rules. */
+function nextSyncDrift(resource: Resource, fields: Path[]): Result[] {
+  const [by] = ignoreRulesFor(resource)
+  if (!by || fields.length === 0) return []
+  return [
+    {
+      rule: ignoreIneffective.id,
+      target: resource.target,
+      resource,
+      severity: 'warning',
+      fields,
+      message: `${nameOf(resource)} is in sync, but a sync that respects ignore rules copies live values into it, and ${listOf(fields.map(dotted))} will then differ`,
+      cause: by.place,
+      key: 'next sync',
+      remedies: [{ kind: 'source', description: `ignore ${listOf(fields.map(toPointer))} as a whole` }],
+    },
+  ]
 }
 
 function applicationNamed(name: string, clusters: readonly Cluster[]): { target: Target; cluster: Cluster } {

@@ -62,3 +62,19 @@ test('an object that another Application applied last is a fight while both depl
   expect(await ruleWith(settings({ a: '1' }))).toEqual(['error shared-resource'])
   expect(await ruleWith({ ...settings({}), metadata: { name: 'other' } })).toEqual(['note needs-sync'])
 })
+
+test('an object that only the next sync will put OutOfSync is a warning', async () => {
+  const live = liveForm(settings(undefined), { writes: [{ by: 'tuner', path: ['data', 'mode'], value: 'fast' }] })
+  const ignoreDifferences = [{ kind: 'ConfigMap', jsonPointers: ['/data/mode'] }]
+  const syncPolicy = { syncOptions: ['RespectIgnoreDifferences=true'] }
+  expect(await explain(undefined, live, { ignoreDifferences })).toEqual([])
+  expect(await explain(undefined, live, { ignoreDifferences, syncPolicy })).toEqual([
+    expect.stringMatching(/^warning ignore-ineffective ConfigMap\/settings \/data /),
+  ])
+})
+
+test("Argo CD's mask for an empty Secret value is no difference", async () => {
+  const secret = (token) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'keys' }, data: { token } })
+  const root = createRepository({ 'argocd/shop.yaml': application('shop'), 'shop/all.yaml': secret('') })
+  expect((await why(root, 'shop', JSON.stringify(liveForm(secret('++++++++'))))).findings).toEqual([])
+})
