@@ -124,13 +124,13 @@ async function recallOrCheck(run: Run): Promise<Checked> {
   const { cwd, baseline, fix, prove, updateBaseline, needsWhole } = options
   const question = [cwd, baseline, applications, assumeDiff]
   const isPlain = !fix && !updateBaseline
-  const asItStands = new Remembered<Checked>('report', [question, needsWhole], head)
-  const afterIdleChange = new Remembered<Checked>('idle', question, head)
+  const asItStands = new Remembered<Checked>('report', [question, needsWhole], head, run.session.repository)
+  const afterIdleChange = new Remembered<Checked>('idle', question, head, run.session.repository)
   if (isPlain && !base && !prove) {
-    const recalled = asItStands.recall()
+    const recalled = await asItStands.recall()
     if (recalled) return recalled.answer
   } else if (isPlain && base && !needsWhole) {
-    const recalled = afterIdleChange.recall()
+    const recalled = await afterIdleChange.recall()
     if (recalled && isIdle(base.change, recalled.asked)) return recalled.answer
   }
 
@@ -138,10 +138,10 @@ async function recallOrCheck(run: Run): Promise<Checked> {
   const { sides, checked } = await checkRepository(run, graph)
   if (!isWorthNarrowing(sides.head.targets)) return checked
   graph.save()
-  if (!isPlain || run.session.repository.usesRevisions()) return checked
+  if (!isPlain) return checked
   noteInputs(sides.head, baseline === undefined ? undefined : path.resolve(cwd, baseline))
-  if (!base && !prove) asItStands.keep(checked, checked.whole)
-  afterIdleChange.keep(await withoutChange(sides, run), checked.whole)
+  if (!base && !prove) await asItStands.keep(checked, checked.whole)
+  await afterIdleChange.keep(await withoutChange(sides, run), checked.whole)
   return checked
 }
 

@@ -45,8 +45,10 @@ export class BlobReader {
     const isPresent = (wanted: string) => clone?.present.has(wanted) ?? true
     const likely = () => this.others().flatMap((other) => (LIKELY_READ.test(other.file) ? other.id : []))
     if (clone && !isPresent(id)) {
-      if (!this.git.mayFetch)
+      if (!this.git.mayFetch) {
+        this.git.hasLackedFiles = true
         throw new GapError('offline', `this partial clone lacks ${file}, and this run fetches nothing`)
+      }
       const lacking = unique([id, ...likely()]).filter((wanted) => !isPresent(wanted))
       this.fetchFailure ??= this.fetch(clone.remote, lacking)
       if (this.fetchFailure !== undefined)

@@ -14,6 +14,8 @@ const LOCAL_VARIABLE = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIREC
 
 /** git in the user's checkout. It never takes the index lock or asks for a password. */
 export class Git {
+  /** Set once a file was wanted that this partial clone lacks. A later run may find it there. */
+  hasLackedFiles = false
   private readonly env: NodeJS.ProcessEnv
   /** Absolute, since Windows would look for a bare name in the working directory first. */
   private readonly program: string | undefined

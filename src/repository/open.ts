@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { memoized, unique } from '../system/collections.js'
+import { compareText, memoized, unique } from '../system/collections.js'
 import { UsageError, messageOf } from '../system/errors.js'
 import { GapError } from '../system/gap.js'
 import { decodeText } from '../system/text.js'
@@ -19,8 +19,10 @@ export interface OpenRepository extends Repository {
   paths: string[]
   hasConfig: boolean
   warnings: string[]
-  /** Whether another revision was looked up, which a fetch may move. */
-  usesRevisions(): boolean
+  /** The other revisions that this run has read. */
+  revisionsRead(): string[]
+  /** Where a revision stands for this run. A fetch may move it before the next. */
+  commitAt(revision: string): Promise<string | undefined>
   workingTree(): Promise<Snapshot>
 }
 
@@ -41,6 +43,11 @@ export async function openRepository(
   // With GIT_DIR alone, as a hook has it in a linked worktree, git takes any folder that it runs in for the top.
   const git = new Git(root, top && env.GIT_DIR ? { ...env, GIT_WORK_TREE: top } : env, request.mayFetch)
   const revisions = new Map<string, Promise<Snapshot | undefined>>()
+  const commits = new Map<string, Promise<string | undefined>>()
+  const commitAt = (revision: string) =>
+    memoized(commits, revision, async () =>
+      top ? ((await git.commitOf(`origin/${revision}`)) ?? git.commitOf(revision)) : undefined,
+    )
   return {
     root,
     prefix: top && top !== root ? `${relativeTo(top, root)}/` : '',
@@ -52,16 +59,20 @@ export async function openRepository(
     hasConfig: fs.existsSync(path.join(root, CONFIG_FILE)),
     paths: named.map((absolute) => relativeTo(root, absolute)).filter(Boolean),
     workingTree: () => (top ? workingTreeSnapshot(git) : Promise.resolve(directorySnapshot(root))),
-    usesRevisions: () => revisions.size > 0,
-    snapshotAt: (revision) =>
-      memoized(revisions, revision, () => (top ? snapshotAt(git, revision) : Promise.resolve(undefined))),
+    revisionsRead: () => [...revisions.keys()].sort(compareText),
+    commitAt,
+    snapshotAt: (revision) => memoized(revisions, revision, () => snapshotAt(git, revision, commitAt)),
   }
 }
 
 /** A failure here costs only the Applications that are pinned to this revision. */
-async function snapshotAt(git: Git, revision: string): Promise<Snapshot | undefined> {
+async function snapshotAt(
+  git: Git,
+  revision: string,
+  commitAt: OpenRepository['commitAt'],
+): Promise<Snapshot | undefined> {
   try {
-    const commit = (await git.commitOf(`origin/${revision}`)) ?? (await git.commitOf(revision))
+    const commit = await commitAt(revision)
     return commit === undefined ? undefined : await commitSnapshot(git, commit)
   } catch (error) {
     if (!(error instanceof UsageError)) throw error

@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import type { Linted } from '../lint.js'
 import type { Report } from '../model/report.js'
+import type { OpenRepository } from '../repository/open.js'
 import type { Workspace } from '../repository/workspace.js'
 import { targetsOf } from '../report/coverage.js'
 import { attempt, diskStamp } from '../system/cache-files.js'
@@ -12,10 +13,11 @@ import { type Change, inputsOf, unreadPathsOf } from './changed-files.js'
 import { mayPass } from './narrowing/graph.js'
 import { DATA_FILE } from './unchecked.js'
 
-/** What a run looked at: files of its snapshot, and absolute paths outside it. */
+/** What a run looked at: files of its snapshot, absolute paths outside it, and other revisions of the repository. */
 interface Consulted {
   asked: string[]
   outside: string[]
+  revisions: string[]
 }
 
 /**
@@ -29,36 +31,43 @@ export class Remembered<Answer> {
     private readonly kind: string,
     question: unknown,
     private readonly workspace: Workspace,
+    private readonly repository: OpenRepository,
   ) {
-    const { runtime, repository, config } = workspace
+    const { runtime, config } = workspace
     const { root, prefix, isGit, remotes, branches } = repository
     const rest = { ...workspace, runtime: undefined, repository: undefined, snapshot: undefined }
     this.key = [question, rest, config.document?.data, [root, prefix, isGit, remotes, branches], machineOf(runtime)]
   }
 
-  recall(): { answer: Answer; asked: readonly string[] } | undefined {
+  async recall(): Promise<{ answer: Answer; asked: readonly string[] } | undefined> {
     const consulted = this.listing().read()?.value as Consulted | undefined
-    const stored = consulted && this.answerFor(consulted).read()
+    const stored = consulted && (await this.answerFor(consulted))?.read()
     return stored && { answer: stored.value as Answer, asked: consulted.asked }
   }
 
   /** Keeps nothing if another run might fare better with what `whole` left unchecked. */
-  keep(answer: Answer, whole: Report): void {
+  async keep(answer: Answer, whole: Report): Promise<void> {
     const { runtime, snapshot } = this.workspace
     const gaps = [...targetsOf(whole), ...(whole.uncheckedFiles ?? [])]
-    if (!runtime.cache.isRepeatable || gaps.some((gap) => mayPass({ ...gap, code: gap.reasonCode }))) return
-    const consulted = { asked: [...snapshot.asked], outside: [...runtime.cache.outside] }
+    const isRepeatable = runtime.cache.isRepeatable && !this.repository.git.hasLackedFiles
+    if (!isRepeatable || gaps.some((gap) => mayPass({ ...gap, code: gap.reasonCode }))) return
+    const revisions = this.repository.revisionsRead()
+    const consulted = { asked: [...snapshot.asked], outside: [...runtime.cache.outside], revisions }
+    const entry = await this.answerFor(consulted)
     this.listing().write(consulted)
-    this.answerFor(consulted).write(answer)
+    entry?.write(answer)
   }
 
   private listing() {
     return this.workspace.runtime.cache.entry(`${this.kind}-inputs`, this.key, 'reports')
   }
 
-  private answerFor({ asked, outside }: Consulted) {
+  /** `undefined` if git fails on a revision, which the run itself then meets and reports. */
+  private async answerFor({ asked, outside, revisions }: Consulted) {
     const { runtime, snapshot } = this.workspace
-    return runtime.cache.entry(this.kind, [this.key, snapshot.stampOf(asked), diskStamp(outside)], 'reports')
+    const commits = await Promise.allSettled(revisions.map((revision) => this.repository.commitAt(revision)))
+    if (commits.some(({ status }) => status === 'rejected')) return undefined
+    return runtime.cache.entry(this.kind, [this.key, snapshot.stampOf(asked), diskStamp(outside), commits], 'reports')
   }
 }
 

@@ -211,6 +211,7 @@ describe('the work of a run', () => {
     const cached = withCache()
     return {
       root,
+      cache: cached.env.DRIFTLINT_CACHE_DIR,
       /** With the releases that helm was run for. */
       async run(options) {
         fs.writeFileSync(log, '')
@@ -267,6 +268,20 @@ describe('the work of a run', () => {
     })
     write(root, { 'scaler/README.md': 'billing' })
     expect((await run({ since: 'HEAD' })).found).toEqual(['hpa-replicas billing'])
+    expect((await run()).found).toEqual(['hpa-replicas billing'])
+  })
+
+  test('is spared while a pinned revision stays where it was', async () => {
+    const { root, cache, run } = setUp(chart('scaler', scalerIn('shop'), { source: { targetRevision: 'v1' } }))
+    git(root, 'tag', 'v1')
+    const { report } = await run()
+    fs.rmSync(path.join(cache, 'results'), { recursive: true })
+    expect(await run()).toEqual({ report, rendered: [], found: ['hpa-replicas shop'] })
+
+    write(root, { 'scaler/templates/all.yaml': scalerIn('billing') })
+    git(root, 'commit', '-qam', 'Scale billing')
+    expect((await run()).found).toEqual(['hpa-replicas shop'])
+    git(root, 'tag', '-f', 'v1')
     expect((await run()).found).toEqual(['hpa-replicas billing'])
   })
 })
