@@ -83,6 +83,19 @@ describe('snippets side by side', () => {
     ])
   })
 
+  it('doubts that an Application among examples is deployed, unless it is alone or a root', async () => {
+    const example = {
+      'docs/demo.yaml': application('demo', { source: { path: 'docs/demo' } }),
+      'docs/demo/all.yaml': [deployment, autoscaler],
+    }
+    const real = { 'shop.yaml': application(), 'shop/all.yaml': configMap('a') }
+    const named = { '.driftlint.yaml': { version: 1, roots: [{ path: 'docs' }] } }
+    const found = async (files) => loud(await lintFiles({ ...example, ...files }))
+    expect(await found({})).toEqual(['error hpa-replicas default/argocd/demo'])
+    expect(await found(real)).toEqual(['warning hpa-replicas default/argocd/demo'])
+    expect(await found({ ...real, ...named })).toEqual(['error hpa-replicas default/argocd/demo'])
+  })
+
   it('checks an argocd-cm that is all there is', async () => {
     const files = { 'cm.yaml': argocdCm({ 'resource.customizations.ignoreDiferences.all': 'jsonPointers: [/a]' }) }
     expect(loud(await lintWithoutGit(files))).toEqual(['error ignore-ineffective .'])
@@ -205,6 +218,15 @@ describe("Argo CD's settings", () => {
 
   it.each([
     ['an example', { 'docs/examples/cm.yaml': argocdCm(IGNORE_REPLICAS) }],
+    ...['install/cm.yaml', 'install/production/cm.yaml'].map((file) => [
+      `an example with Applications, beside ${file}`,
+      {
+        [file]: argocdCm({}),
+        'tests/cm.yaml': argocdCm(IGNORE_REPLICAS),
+        'tests/demo.yaml': application('demo', { source: { path: 'tests/demo' } }),
+        'tests/demo/all.yaml': configMap('demo'),
+      },
+    ]),
     [
       'a file that its kustomization passes over for another',
       {

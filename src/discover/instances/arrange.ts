@@ -29,6 +29,8 @@ interface ScopedEvidence {
   scope: string
   subtree?: Subtree
   evidence: Evidence
+  /** The file, or that of the root which renders it. */
+  file: string
 }
 
 export function arrange(trees: readonly Tree[], scan: Scan, workspace: Workspace): Arrangement {
@@ -40,7 +42,7 @@ export function arrange(trees: readonly Tree[], scan: Scan, workspace: Workspace
   const namespaces = new Map(
     [...groupBy(subtrees, ({ scope }) => instanceOfScope(scope)).values()].flatMap(namespacesApart),
   )
-  const instanceOf = ({ scope, subtree }: Omit<ScopedEvidence, 'evidence'>) =>
+  const instanceOf = ({ scope, subtree }: Pick<ScopedEvidence, 'scope' | 'subtree'>) =>
     [instanceOfScope(scope), (subtree && namespaces.get(subtree)) ?? []].flat().join('/')
   const evidenceOf = groupBy(found, instanceOf)
   const subtreesIn = groupBy(subtrees, (subtree) => instanceOf({ scope: subtree.scope, subtree }))
@@ -95,7 +97,8 @@ function findEvidence(subtrees: readonly Subtree[], scan: Scan, deployed: Deploy
     subtrees
       .filter(({ root, scope }) => counts(root.file, scope))
       .flatMap((subtree) => {
-        const deployer = { scope: subtree.scope, subtree: subtree.identities.length > 0 ? subtree : undefined }
+        const { scope, identities, root } = subtree
+        const deployer = { scope, file: root.file, subtree: identities.length > 0 ? subtree : undefined }
         return subtree.members
           .filter(({ deployable }) => isStandalone(deployable.subject) === standalone)
           .flatMap(({ sources }) =>
@@ -106,9 +109,19 @@ function findEvidence(subtrees: readonly Subtree[], scan: Scan, deployed: Deploy
     .filter((found) => !deployed.rendersFile(found.file) && !isSuperseded(found, scan))
     .flatMap(({ file, manifest }) => {
       const scope = scopeWith(environmentIn(file) ?? DEFAULT_SCOPE, file, scopes)
-      return counts(file, scope) ? { scope, evidence: evidenceInObjects([manifest]) } : []
+      return counts(file, scope) ? { scope, file, evidence: evidenceInObjects([manifest]) } : []
     })
-  return withoutSpareSecrets([...inFiles, ...inRenders(true), ...inRenders(false)])
+  return withoutSpareSecrets(withoutExampleSettings([...inFiles, ...inRenders(true), ...inRenders(false)]))
+}
+
+/** Beside real settings, those of an example would override them, or pass for a second instance. */
+function withoutExampleSettings(found: ScopedEvidence[]): ScopedEvidence[] {
+  const isExample = ({ file, scope }: ScopedEvidence) => scope === DEFAULT_SCOPE && setAsideFolder(file) !== undefined
+  if (!found.some((entry) => setAsideFolder(entry.file) === undefined && showsSettings(entry.evidence))) return found
+  return found.map((entry) => {
+    const { projects, clusterSecrets } = entry.evidence
+    return isExample(entry) ? { ...entry, evidence: { ...joinEvidence([]), projects, clusterSecrets } } : entry
+  })
 }
 
 /** A cluster Secret that one tree deploys is no evidence for the others, though a spare overlay renders it too. */

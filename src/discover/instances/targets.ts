@@ -15,7 +15,7 @@ type PlacedSubtree = Subtree & { controlPlane: ControlPlane; peerGroup: string; 
 const LACKS_VALUES =
   /execution error at|nil pointer|executing ".*" at <|values don't meet the specifications|error calling/
 
-const EXAMPLE = /(?:^|\/)(?:examples?|samples?)\//
+const EXAMPLE = /(?:^|\/)(?:examples?|samples?|docs?)\//
 
 /** Turns members into targets, and enters each in its control plane. */
 export function targetsOf(subtrees: readonly PlacedSubtree[]): Map<Target, Member> {
@@ -30,6 +30,7 @@ export function targetsOf(subtrees: readonly PlacedSubtree[]): Map<Target, Membe
   }
   const hasDeployedFiles = deploysOwnFiles(placed.map(({ member }) => member))
   const pins = placed.flatMap(({ member }) => member.pinned ?? [])
+  const hasRealApplications = placed.some(({ member }) => member.application && !EXAMPLE.test(member.root.file))
   const listed = placed.flatMap(({ member, subtree: { controlPlane, peerGroup, companions } }) => {
     const { subject, guess } = member.deployable
     if (!isStandalone(subject) && isApplicationSet(subject.manifest))
@@ -44,7 +45,7 @@ export function targetsOf(subtrees: readonly PlacedSubtree[]): Map<Target, Membe
       instance: controlPlane.instance,
       destination,
       kubernetes: controlPlane.kubernetesOf(destination),
-      deployed: deployment(member, hasDeployedFiles, pins),
+      deployed: deployment(member, { hasDeployedFiles, hasRealApplications, pins }),
       peerGroup: doubles.has(member) ? id : peerGroup,
       companions: isStandalone(subject) ? companions : undefined,
       origin: { ...member.deployable.origin, parent: parent && ids.get(parent) },
@@ -60,7 +61,15 @@ export function targetsOf(subtrees: readonly PlacedSubtree[]): Map<Target, Membe
   return new Map(listed)
 }
 
-function deployment({ deployable, root }: Member, hasDeployedFiles: boolean, pins: Pinned[]): Fact<boolean> {
+interface Surroundings {
+  hasDeployedFiles: boolean
+  /** Some Application comes from outside the examples. */
+  hasRealApplications: boolean
+  pins: Pinned[]
+}
+
+function deployment({ deployable, root }: Member, around: Surroundings): Fact<boolean> {
+  const { hasDeployedFiles, hasRealApplications, pins } = around
   const { subject, guess } = deployable
   const pin = isStandalone(subject) ? pins.find((each) => isAwaitedBy(each, subject)) : undefined
   const doubt = [
@@ -70,6 +79,10 @@ function deployment({ deployable, root }: Member, hasDeployedFiles: boolean, pin
     isStandalone(subject) &&
       (hasDeployedFiles || pins.length > 0) &&
       'these files are deployed, although no Application in this repository does so',
+    hasRealApplications &&
+      root.standing !== 'configured' &&
+      EXAMPLE.test(root.file) &&
+      `${root.file} is in use, although it lies among examples; roots settles it`,
   ].find((reason) => typeof reason === 'string')
   return doubt ? new Fact([true, false], { kind: 'guess' }, doubt) : new Fact([true], { kind: 'repository' })
 }
