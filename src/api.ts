@@ -41,6 +41,7 @@ export {
   itemIdentity,
   jqKey,
   outermostList,
+  overlaps,
   pointerSteps,
   stablePointer,
   startsWith,
@@ -55,6 +56,7 @@ export {
   type IgnoreRule,
   RESPECT_IGNORE,
   SYNC_OPTIONS,
+  respectsIgnoreRules,
 } from './model/application.js'
 export { type Place, type Trace, below, placeIn, subDocument, tracePlace, valueOf } from './model/document.js'
 export { isGlob, matchesGlob } from './model/glob.js'

@@ -12,10 +12,10 @@ import {
   isEmpty,
   nameOf,
   noteOf,
+  overlaps,
   patternOf,
   placeIn,
   selector,
-  startsWith,
   toPointer,
   uniqueBy,
   valueAt,
@@ -39,10 +39,7 @@ function writesTo(resource: Resource, cluster: Cluster, undone: boolean): Write[
     outcomesOf(resource, cluster, selection).map((outcome) => ({ selection, outcome })),
   )
   const isContested = ({ path }: Outcome) =>
-    all.some(
-      ({ selection, outcome }) =>
-        !selection.row.onAdmission && (startsWith(path, outcome.path) || startsWith(outcome.path, path)),
-    )
+    all.some(({ selection, outcome }) => !selection.row.onAdmission && overlaps(path, outcome.path))
   const changing = all.filter(({ outcome }) => !outcome.isHeld || isContested(outcome))
   // Of an operator's rows, the first that changes a field speaks for it.
   const firsts = uniqueBy(changing, ({ selection: { row }, outcome }) =>

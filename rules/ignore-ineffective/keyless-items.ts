@@ -5,7 +5,6 @@ import {
   Judge,
   type Path,
   type Problem,
-  RESPECT_IGNORE,
   type Resource,
   type Schema,
   type Verdict,
@@ -20,6 +19,7 @@ import {
   nameOf,
   noOutcomes,
   pathsRemovedBy,
+  respectsIgnoreRules,
   schemaAt,
   stablePointer,
   startsWith,
@@ -125,11 +125,11 @@ function mergesOf(resource: Resource, { cluster }: Judge): Merge[] {
     const field = schemaAt(goType, key)
     return field?.alwaysWritten === true || field?.default !== undefined || key.at(-3) === 'imagePullSecrets'
   }
-  const merges: [boolean | undefined, Merge][] = [
+  const merges: [boolean, Merge][] = [
     [strategy === 'client-side', { fails: (path) => isPatchKey(path, goType) && isMerged(path), outcome }],
     [strategy === 'server-side-apply', { fails: confusesItems(goType, hasDefault), outcome }],
     [
-      resource.target.application?.syncOptions.includes(RESPECT_IGNORE),
+      respectsIgnoreRules(resource.target.application),
       { fails: (path) => isPatchKey(path, goType), outcome: 'every sync after the first fails' },
     ],
   ]

@@ -1,10 +1,10 @@
 // Ignore rules that cause a difference by themselves. Each suspect is put to the simulation as a write.
 import {
   type IgnoreRule,
+  type JsonObject,
   Judge,
   type Path,
   type Problem,
-  RESPECT_IGNORE,
   type Remedy,
   type Resource,
   type Verdict,
@@ -17,6 +17,8 @@ import {
   ignoreRulesFor,
   listAt,
   nameOf,
+  once,
+  respectsIgnoreRules,
   stablePointer,
   storedState,
   toPointer,
@@ -34,13 +36,14 @@ export async function selfMadeDrift(
   const probes = await Promise.all(
     resources
       .filter(({ role }) => role === 'compared')
-      .flatMap((resource) =>
-        ignoreRulesFor(resource).map(async (by) =>
-          [...(await emptiedLists(by, resource, judge)), ...(await adoptedDefaults(by, resource, judge))].map(
+      .flatMap((resource) => {
+        const stored = once(() => storedState(resource, judge.cluster))
+        return ignoreRulesFor(resource).map(async (by) =>
+          [...(await emptiedLists(by, resource, judge)), ...(await adoptedDefaults(by, resource, stored, judge))].map(
             (write) => ({ rule, resource, write }),
           ),
-        ),
-      ),
+        )
+      }),
   )
   // What another manager writes into the struct keeps it.
   const probed = new Set(probes.flat().map(({ resource }) => resource))
@@ -86,18 +89,22 @@ function emptied(resource: Resource, path: Path, by: IgnoreRule): Write {
  * A sync that respects a rule copies what it names from the cluster, with the maps around it. Those count as applied
  * from then on, and so as something that Git has dropped.
  */
-async function adoptedDefaults(by: IgnoreRule, resource: Resource, judge: Judge): Promise<Write[]> {
-  if (!resource.target.application?.syncOptions.includes(RESPECT_IGNORE)) return []
+async function adoptedDefaults(
+  by: IgnoreRule,
+  resource: Resource,
+  stored: () => JsonObject,
+  judge: Judge,
+): Promise<Write[]> {
+  if (!respectsIgnoreRules(resource.target.application)) return []
   const seen = examined(resource, judge.cluster)
   if (!seen) return []
-  const stored = storedState(resource, judge.cluster)
-  const undeclared = (await pathsIgnoredBy(by, /./, stored, judge)).flatMap((path) => {
+  const undeclared = (await pathsIgnoredBy(by, /./, stored(), judge)).flatMap((path) => {
     const depth = path.findIndex((_, at) => valueAt(resource.data, ...path.slice(0, at + 1)) === undefined)
     return path[0] !== 'metadata' && depth >= 0 && depth < path.length - 1 ? [path.slice(0, depth + 1)] : []
   })
   return uniqueBy(undeclared, toPointer).map((path) => ({
     stage: 'storage',
-    fields: [{ path, live: valueAt(stored, ...path) }],
+    fields: [{ path, live: valueAt(stored(), ...path) }],
     message: `this ignores a default inside ${fieldName(path)}, which ${nameOf(resource)} leaves out, so a sync that respects it applies ${fieldName(path)} and that becomes a difference`,
     cause: by.place,
     key: `adopted ${stablePointer(resource.data, path)}`,

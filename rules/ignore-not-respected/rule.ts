@@ -15,6 +15,7 @@ import {
   pointerSteps,
   printYaml,
   respectSteps,
+  respectsIgnoreRules,
   startsWith,
   toPointer,
   uniqueBy,
@@ -42,7 +43,7 @@ function problemsOn(all: [Reset, ...Reset[]]): Problem[] {
     // A sync that puts Argo CD's own tracking mark back does no harm.
     needsRespecting(resource, [{ path, live: undefined }]),
   )
-  const isRespected = application.syncOptions.includes(RESPECT_IGNORE)
+  const isRespected = respectsIgnoreRules(application)
   const stillApplied = declared.filter(
     ({ field }) => field.path[0] === 'stringData' && !namesStringData(all[0], field.path),
   )

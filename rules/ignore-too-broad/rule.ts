@@ -13,6 +13,7 @@ import {
   noOutcomes,
   ownIgnoreRules,
   pathsRemovedBy,
+  respectsIgnoreRules,
   selects,
   toPointer,
   valueAt,
@@ -59,7 +60,7 @@ function sweeping(rule: IgnoreRule, target: Target): Problem[] {
 
 /** In a custom resource, respecting a declared field inside a list copies the whole live list over Git's. */
 async function frozenLists(target: Target, cluster: Cluster, judge: Judge): Promise<Problem[]> {
-  if (!target.application?.syncOptions.includes(RESPECT_IGNORE)) return []
+  if (!respectsIgnoreRules(target.application)) return []
   const custom = cluster
     .resourcesOf(target)
     .filter(({ group, kind, role }) => role === 'compared' && !cluster.schemas.isBuiltIn(group, kind))

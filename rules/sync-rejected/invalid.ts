@@ -26,6 +26,7 @@ import {
   nameOfType,
   nearMiss,
   oncePer,
+  overlaps,
   placeIn,
   refusalOf,
   refusalsOf,
@@ -62,9 +63,7 @@ function invalid(resource: Resource, cluster: Cluster, verdicts: readonly Verdic
     .flatMap(({ write }) => (write.stage === 'admission' ? write.fields : []))
     .map(({ path }) => path)
   const isReplaced = ({ path, reason }: Refusal) =>
-    reason !== 'type' &&
-    reason !== 'duplicate' &&
-    mutated.some((other) => startsWith(other, path) || startsWith(path, other))
+    reason !== 'type' && reason !== 'duplicate' && mutated.some((other) => overlaps(other, path))
   return all
     .filter((refusal) => !isReplaced(refusal) && isReported(resource, refusal, isPatch))
     .flatMap((refusal) =>

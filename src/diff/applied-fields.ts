@@ -1,7 +1,7 @@
-import { RESPECT_IGNORE, SYNC_OPTIONS } from '../model/application.js'
+import { SYNC_OPTIONS, respectsIgnoreRules } from '../model/application.js'
 import type { Path } from '../model/json.js'
 import { annotationOptions } from '../model/manifest.js'
-import { pointerSteps, startsWith } from '../model/path.js'
+import { overlaps, pointerSteps, startsWith } from '../model/path.js'
 import type { Resource } from '../model/resource.js'
 import { ignoreRulesFor } from './ignore-rules.js'
 
@@ -14,7 +14,7 @@ export function isRecreated(resource: Resource): boolean {
 
 /** With RespectIgnoreDifferences, a sync leaves an ignored field as it is. */
 export function isKeptFromLive(resource: Resource, path: Path): boolean {
-  if (!resource.target.application?.syncOptions.includes(RESPECT_IGNORE)) return false
+  if (!respectsIgnoreRules(resource.target.application)) return false
   return isIgnoredByName(resource, path)
 }
 
@@ -36,9 +36,6 @@ function lastWord(text: string): string | undefined {
 /** A value that differs in every render is the business of the Helm rules. */
 export function varies({ source, manifest }: Resource, path: Path): boolean {
   return source.calls.some(({ reaches }) =>
-    reaches.some(
-      (reach) =>
-        reach.manifest === manifest && reach.paths.some((other) => startsWith(other, path) || startsWith(path, other)),
-    ),
+    reaches.some((reach) => reach.manifest === manifest && reach.paths.some((other) => overlaps(other, path))),
   )
 }

@@ -4,7 +4,7 @@ import type { Cluster } from '../live/cluster.js'
 import { servedKindsOf } from '../live/examine.js'
 import { UNKNOWN_MANAGER, desiredState, simulate, withMaskedValues } from '../live/simulate.js'
 import { surveyOf } from '../live/survey.js'
-import { type IgnoreRule, RESPECT_IGNORE, type Strategy } from '../model/application.js'
+import { type IgnoreRule, type Strategy, respectsIgnoreRules } from '../model/application.js'
 import type { Write, WrittenField } from '../model/change.js'
 import { withoutPaths } from '../model/json.js'
 import { toPointer } from '../model/path.js'
@@ -74,7 +74,7 @@ export class Trial {
         goTypes.indexOf(goTypes[index]),
         seesForeignMark && touchesMetadata,
         dropsEmptiedLists,
-        keepsUnignoredLists && this.resource.target.application?.syncOptions.includes(RESPECT_IGNORE),
+        keepsUnignoredLists && respectsIgnoreRules(this.resource.target.application),
         strategy === 'server-side-diff' && ofDryRun,
       ])
     })
@@ -139,7 +139,7 @@ export class Trial {
     const differencesUpTo = async (layer: Layer) => {
       const simulation = this.simulation(strategy, world, layer)
       const comparer = this.comparer(rules, world)
-      const isRespected = this.resource.target.application?.syncOptions.includes(RESPECT_IGNORE)
+      const isRespected = respectsIgnoreRules(this.resource.target.application)
       const { desired } = simulation
       // A null that is applied again owns what others have put there, and an ignore rule may hide who else does.
       const retakesNulls =

@@ -1,5 +1,5 @@
 import { comparedPath } from '../live/simulate.js'
-import { type Application, RESPECT_IGNORE } from '../model/application.js'
+import { type Application, RESPECT_IGNORE, respectsIgnoreRules } from '../model/application.js'
 import type { Remedy, Step, WrittenField } from '../model/change.js'
 import { placeIn } from '../model/document.js'
 import { type Json, type JsonObject, type Path, objectAt, stringAt, stringsAt, valueAt } from '../model/json.js'
@@ -70,8 +70,9 @@ function identityTest(field: string, value: string | number): string {
     : `.${field} | startswith(${JSON.stringify(known)})`
 }
 
-export function respectSteps({ manifest, syncOptions }: Application): Step[] {
-  if (syncOptions.includes(RESPECT_IGNORE)) return []
+export function respectSteps(application: Application): Step[] {
+  if (respectsIgnoreRules(application)) return []
+  const { manifest, syncOptions } = application
   const path = ['spec', 'syncPolicy', 'syncOptions']
   const switchedOff = syncOptions.indexOf('RespectIgnoreDifferences=false')
   if (switchedOff >= 0)
@@ -97,7 +98,7 @@ export function ignoreRemedyFor(all: readonly [Ignorable, ...Ignorable[]]): (one
   const { application } = all[0].resource.target
   const ignoreDifferences = joinIgnoreEntries(all.map(({ resource, fields }) => ignoreEntry(resource, fields)))
   const isDeclared = all.some(({ resource, fields }) => needsRespecting(resource, fields))
-  const respect = isDeclared && !application?.syncOptions.includes(RESPECT_IGNORE)
+  const respect = isDeclared && !respectsIgnoreRules(application)
   const objects = listOf(unique(all.map(({ resource }) => nameOf(resource))))
   const advice: Remedy = {
     kind: 'ignore',

@@ -4,7 +4,7 @@ import { lineIdOf } from '../findings/locate.js'
 import { isWorse } from '../findings/severity.js'
 import type { Linted } from '../lint.js'
 import { patternOf } from '../live/controllers.js'
-import { type IgnoreRule, RESPECT_IGNORE } from '../model/application.js'
+import { type IgnoreRule, respectsIgnoreRules } from '../model/application.js'
 import type { Step } from '../model/change.js'
 import { type Path, differingPaths, valueAt } from '../model/json.js'
 import type { Manifest } from '../model/manifest.js'
@@ -122,10 +122,9 @@ function ignoresUnasked(old: Target, now: Target, resources: readonly Resource[]
 
 /** Once its rules are respected, edits in Git to the fields that they name are no longer applied. */
 function freezesFields(old: Target, now: Target, resources: readonly Resource[]): boolean {
-  const respects = ({ application }: Target) => application?.syncOptions.includes(RESPECT_IGNORE) ?? false
   const namesField = ({ jsonPointers, jqPathExpressions }: IgnoreRule, { data }: Resource) =>
     jqPathExpressions.length > 0 || jsonPointers.some((pointer) => valueAt(data, ...patternOf(pointer)) !== undefined)
-  if (respects(old) || !respects(now)) return false
+  if (respectsIgnoreRules(old.application) || !respectsIgnoreRules(now.application)) return false
   return ownIgnoreRules(old).some((rule) => resources.some((one) => selects(rule, one) && namesField(rule, one)))
 }
 

@@ -81,3 +81,8 @@ export interface ArgoSettings {
   /** Settings that could not be read, such as an exported file that is not there. */
   notices?: { message: string; place?: Place }[]
 }
+
+/** Whether a sync keeps the live values of what is ignored. */
+export function respectsIgnoreRules(application: Application | undefined): boolean {
+  return application?.syncOptions.includes(RESPECT_IGNORE) ?? false
+}

@@ -19,6 +19,11 @@ export function startsWith(path: Path, prefix: Path): boolean {
   return prefix.length <= path.length && prefix.every((step, index) => step === path[index])
 }
 
+/** Whether the paths are the same, or one lies inside the other. */
+export function overlaps(left: Path, right: Path): boolean {
+  return startsWith(left, right) || startsWith(right, left)
+}
+
 /** The paths in `root` that fit a pattern, in which `*` stands for every item or key. */
 export function expandPattern(root: Json | undefined, pattern: Path, prefix: Path = []): Path[] {
   const [step, ...rest] = pattern

@@ -12,7 +12,7 @@ import { servedKindsOf } from '../live/examine.js'
 import { desiredState } from '../live/simulate.js'
 import { withObjectFields } from '../live/survey.js'
 import { type Writer, writerOf } from '../live/writers.js'
-import { RESPECT_IGNORE, STRATEGIES, type Strategy } from '../model/application.js'
+import { STRATEGIES, type Strategy, respectsIgnoreRules } from '../model/application.js'
 import type { WrittenField } from '../model/change.js'
 import {
   type Json,
@@ -26,7 +26,7 @@ import {
   valueAt,
 } from '../model/json.js'
 import { holdsSecretValues } from '../model/manifest.js'
-import { startsWith } from '../model/path.js'
+import { overlaps } from '../model/path.js'
 import { holdsPlaceholder } from '../model/placeholder.js'
 import type { Resource } from '../model/resource.js'
 import type { Observation } from '../rule.js'
@@ -45,8 +45,6 @@ export interface Comparison {
   /** Of an object that is in sync: what a sync that respects ignore rules would make differ. */
   looming: Path[]
 }
-
-const overlaps = (left: Path, right: Path) => startsWith(left, right) || startsWith(right, left)
 
 const isOther = ({ kind }: Writer) => kind !== 'argo-cd'
 
@@ -104,7 +102,7 @@ export async function observe(
   const [own = 'client-side'] = resource.strategies
   const differences = await differencesUnder(own, desired)
   // A sync that respects ignore rules applies live values too, so the last applied state may hold what Git never did.
-  const isRespected = comparer.rules.length > 0 && resource.target.application?.syncOptions.includes(RESPECT_IGNORE)
+  const isRespected = comparer.rules.length > 0 && respectsIgnoreRules(resource.target.application)
   const next = isRespected ? await respectedState({ desired, live }, comparer) : undefined
   if (differences.length === 0) {
     const { applyMode } = resource

@@ -4,7 +4,7 @@ import { STEP } from '../../src/live/managed-fields.js'
 import { builtInSchema } from '../../src/live/schemas/built-with.js'
 import { withObjectFields } from '../../src/live/survey.js'
 import { withValue } from '../../src/model/json.js'
-import { LAST_APPLIED, splitApiVersion } from '../../src/model/manifest.js'
+import { LAST_APPLIED_PATH, splitApiVersion } from '../../src/model/manifest.js'
 import { readLiveObjects } from '../../src/why/live-input.js'
 import { explainer } from '../../src/why/why.js'
 
@@ -51,11 +51,7 @@ export function liveForm(object, { writes = [], mode = 'client-side', applicatio
     time: WRITTEN_AT,
     fieldsV1: fieldsV1(fields),
   }))
-  const recorded = withValue(
-    stored,
-    ['metadata', 'annotations', LAST_APPLIED],
-    lastApplied && JSON.stringify(lastApplied),
-  )
+  const recorded = withValue(stored, LAST_APPLIED_PATH, lastApplied && JSON.stringify(lastApplied))
   return { ...recorded, metadata: { ...recorded.metadata, uid: 'd1f7', resourceVersion: '7', managedFields } }
 }
 

@@ -1,6 +1,6 @@
 import { type Json, type JsonObject, type Path, listAt, objectAt, stringAt, withValue } from '../../../model/json.js'
 import { isSecret } from '../../../model/manifest.js'
-import { startsWith, toPointer } from '../../../model/path.js'
+import { overlaps, toPointer } from '../../../model/path.js'
 import type { ValueSwitch } from '../../../model/source.js'
 import { unique, uniqueBy } from '../../../system/collections.js'
 import { pinned } from './baseline.js'
@@ -103,7 +103,7 @@ function settledIn(outcome: Outcome, call: StoredCall, first: Emitted[], second:
       const still = remaining.find((difference) => difference.object === partnerOf(object))?.paths ?? []
       return {
         object,
-        paths: paths.filter((path) => !still.some((other) => startsWith(path, other) || startsWith(other, path))),
+        paths: paths.filter((path) => !still.some((other) => overlaps(path, other))),
       }
     })
     .filter(({ paths }) => paths.length > 0)
