@@ -23,6 +23,9 @@ export interface RunResult {
 const STDERR_BYTES = 1 << 20
 /** More than a renderer keeps busy. */
 const BUSY_CORES = 8
+/** Go says so, unless it is its collector that gets no memory: that one follows the null pointer and crashes. */
+const OUT_OF_MEMORY =
+  /^(?:fatal error|runtime): .*(?:out of|cannot allocate) memory|^SIGSEGV: .*\nPC=.* addr=0x0\n+.*\n.*\n\truntime\/mgc/m
 const MACHINE_FAULT = /no space left on device|disk quota exceeded|too many open files|failed to create new OS thread/
 
 /** Runs a program to its end. A non-zero exit is a result; a limit, a kill or a missing program is a GapError. */
@@ -74,10 +77,10 @@ export function run(program: string, args: readonly string[], options: RunOption
 
 /** An end that says nothing about the program's input, and so must be neither reported as its fault nor cached. */
 function abnormalEnd(name: string, signal: string | null, stderr: string, memoryBytes?: number): GapError | undefined {
-  if (memoryBytes && /^(?:fatal error|runtime): .*(?:out of|cannot allocate) memory/m.test(stderr))
+  if (memoryBytes && OUT_OF_MEMORY.test(stderr))
     return new GapError('limit', `${name} needed more memory than the limit of ${mebibytes(memoryBytes)}`)
-  // Go catches these two, prints the name and exits.
-  const killedBy = signal ?? /^SIG(?:ABRT|QUIT)(?=: )/m.exec(stderr)?.[0]
+  // Go catches these, prints the name and exits.
+  const killedBy = signal ?? /^SIG(?:ABRT|BUS|QUIT|SEGV)(?=: )/m.exec(stderr)?.[0]
   if (killedBy) return new GapError('interrupted', `${name} was killed by ${killedBy}`, true)
   const [lack] = MACHINE_FAULT.exec(stderr) ?? []
   return lack ? new GapError('interrupted', `${name} could not finish: ${lack}`, true) : undefined

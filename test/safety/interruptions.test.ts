@@ -130,6 +130,7 @@ describe.for([
     ['is killed after part of its output', 'echo "kind: ConfigMap"; kill -TERM $$'],
     ['finds the disk full', 'echo "Error: write /tmp/a: no space left on device" >&2; exit 1'],
     ['aborts', 'echo "SIGABRT: abort" >&2; exit 2'],
+    ['crashes', 'echo "SIGSEGV: segmentation violation" >&2; exit 2'],
   ])('%s, the run fails and nothing of it is remembered', ([, script]) => {
     const { run, leftovers } = setUp()
     const { status, stdout } = run([PASSING, '--format=json', `--${tool}`, standIn(tool, script)])
@@ -139,6 +140,19 @@ describe.for([
     expect(leftovers()).toEqual([])
     expect(statuses(JSON.parse(run(['--format=json']).stdout))[name]).toBe('checked')
   })
+})
+
+test("a crash of Go's collector for want of memory is told as the limit", () => {
+  const crash = [
+    'SIGSEGV: segmentation violation',
+    'PC=0x43a1d4 m=3 sigcode=1 addr=0x0',
+    '',
+    'goroutine 0 gp=0x1 m=3 mp=0x2 [idle]:',
+    'runtime.(*spanQueue).tryDrain(0x3, 0x4, 0x5)',
+    '\truntime/mgcmark_greenteagc.go:520 +0x54',
+  ].join('\n')
+  const { stdout } = setUp().run(['--format=json', '--helm', standIn('helm', `echo '${crash}' >&2; exit 2`)])
+  expect(statuses(JSON.parse(stdout))).toEqual({ chart: 'limit', overlay: 'checked', plain: 'checked' })
 })
 
 test('when git is killed, the run fails', () => {
