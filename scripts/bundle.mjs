@@ -4,6 +4,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { build } from 'esbuild'
 import ts from 'typescript'
+import { buildInTwo } from './bundle-in-two.mjs'
 
 const outdir = process.argv[2] ?? 'dist'
 
@@ -95,22 +96,18 @@ const shared = {
   metafile: true,
   write: false,
 }
+// Our own names are kept, for stack traces.
+const own = {
+  ...shared,
+  plugins: [largeLibrariesIn('./vendor'), quickSpreads],
+  define: {
+    'process.env.DRIFTLINT_BUILD': JSON.stringify(process.env.DRIFTLINT_BUILD ?? sourceDigest()),
+    'import.meta.dirname': '__dirname',
+  },
+}
 const results = await Promise.all([
-  // Our own names are kept, for stack traces.
-  build({
-    ...shared,
-    entryPoints: {
-      cli: 'src/cli/launch.ts',
-      command: 'src/cli/main.ts',
-      action: 'src/action/main.ts',
-      index: 'src/library/lint.ts',
-    },
-    plugins: [largeLibrariesIn('./vendor'), quickSpreads],
-    define: {
-      'process.env.DRIFTLINT_BUILD': JSON.stringify(process.env.DRIFTLINT_BUILD ?? sourceDigest()),
-      'import.meta.dirname': '__dirname',
-    },
-  }),
+  build({ ...own, entryPoints: { cli: 'src/cli/launch.ts', action: 'src/action/main.ts', index: 'src/library/lint.ts' } }),
+  ...(await buildInTwo('src/cli/main.ts', own)),
   build({
     ...shared,
     outdir: path.join(outdir, 'vendor'),

@@ -3,7 +3,7 @@ import { parse } from 'yaml'
 import { RULES } from '../rules/index.js'
 import { defineProgram } from '../src/cli/program.js'
 import { configJsonSchema } from '../src/repository/config/schema.js'
-import { VOCABULARY } from '../src/session.js'
+import { VOCABULARY } from '../src/lint.js'
 import { generatedFromPacks } from './packs/generated.js'
 
 const read = (file) => fs.readFileSync(new URL(`../${file}`, import.meta.url), 'utf8')

@@ -6,11 +6,14 @@ import { type Findings, reportResults } from './findings/report-results.js'
 import type { Result } from './findings/result.js'
 import { runRules } from './findings/run-rules.js'
 import { type Cluster, assembleClusters } from './live/cluster.js'
+import { OPERATOR_IDS } from './live/schemas/operators.js'
 import type { Strategy } from './model/application.js'
 import type { Diagnostic } from './model/report.js'
 import type { Discovery, Target } from './model/target.js'
 import type { Snapshot } from './repository/snapshot.js'
 import type { Workspace } from './repository/workspace.js'
+
+export const VOCABULARY = { rules: RULES.map(({ id }) => id), operators: OPERATOR_IDS }
 
 export interface LintOptions {
   /** Finds and renders what the snapshot deploys. */

@@ -1,9 +1,5 @@
-import { RULES } from '../rules/index.js'
-import { chartSnapshot, discoverChart } from './discover/chart.js'
-import { discover, discoverStream } from './discover/discover.js'
 import { withListedClusters } from './discover/instances/clusters.js'
-import { type Linted, lint } from './lint.js'
-import { OPERATOR_IDS } from './live/schemas/operators.js'
+import type { Linted } from './lint.js'
 import type { Strategy } from './model/application.js'
 import type { Severity } from './model/change.js'
 import type { Config } from './repository/config/config.js'
@@ -13,7 +9,6 @@ import { type OpenRepository, openRepository } from './repository/open.js'
 import { Snapshot } from './repository/snapshot.js'
 import { namedPath } from './repository/work-tree.js'
 import type { ChartRequest, Workspace } from './repository/workspace.js'
-import { requireRendered } from './sources/rendered.js'
 import { type Runtime, type RuntimeOptions, createRuntime } from './system/runtime.js'
 
 export interface SessionOptions extends RuntimeOptions, NamedInputOptions {
@@ -45,19 +40,23 @@ export interface Session {
   lint: (snapshot: Snapshot, config?: Config, side?: Side, assumeDiff?: Strategy) => Promise<Linted>
 }
 
-export const VOCABULARY = { rules: RULES.map(({ id }) => id), operators: OPERATOR_IDS }
+export const vocabulary = async () => (await import('./lint.js')).VOCABULARY
 
+/** Loads the pipeline only to lint, since the cache may have the answer. */
 export async function openSession(options: SessionOptions): Promise<Session> {
   const { cwd, paths = [], stdin, chart, assumeDiff } = options
   if (options.baseline !== undefined) namedPath(cwd, options.baseline)
   const runtime = createRuntime(options)
   const request = { cwd, paths, baseBranch: options.baseBranch, mayFetch: !runtime.offline }
   const repository = await openRepository(request, runtime.env)
-  const configRequest = { ...options, root: repository.root, vocabulary: VOCABULARY, cache: runtime.cache }
+  const configRequest = { ...options, root: repository.root, vocabulary, cache: runtime.cache }
   const configFor = (snapshot: Snapshot) => configOf(snapshot, configRequest)
   const inputs = namedInputs(options, repository.root)
-  const discoverAll = (workspace: Workspace) =>
-    chart ? discoverChart(workspace) : stdin === undefined ? discover(workspace) : discoverStream(workspace, stdin)
+  const discoverAll = async (workspace: Workspace) => {
+    if (chart) return (await import('./discover/chart.js')).discoverChart(workspace)
+    const { discover, discoverStream } = await import('./discover/discover.js')
+    return stdin === undefined ? discover(workspace) : discoverStream(workspace, stdin)
+  }
   const workspaceOf: Session['workspaceOf'] = async (snapshot, config, side = 'head') => {
     const given = inputs.addedTo(snapshot, config ?? (await configFor(snapshot)), side)
     return withListedClusters({ runtime, repository, paths: repository.paths, chart, ...given })
@@ -68,7 +67,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     repository,
     configOf: configFor,
     async workingTree() {
-      if (chart) return chartSnapshot(runtime, chart, cwd)
+      if (chart) return (await import('./discover/chart.js')).chartSnapshot(runtime, chart, cwd)
       const snapshot =
         stdin === undefined || repository.isGit || repository.hasConfig
           ? await repository.workingTree()
@@ -77,6 +76,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     },
     workspaceOf,
     async lint(snapshot, config, side, forced = assumeDiff) {
+      const [{ lint }, { requireRendered }] = await Promise.all([import('./lint.js'), import('./sources/rendered.js')])
       const linted = await lint(await workspaceOf(snapshot, config, side), {
         discover: discoverAll,
         assumeDiff: forced,

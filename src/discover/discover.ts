@@ -33,9 +33,6 @@ import {
 import type { Render } from './walk/visit.js'
 import { Visitor, walk } from './walk/walk.js'
 
-export { shapesDiscovery } from './instances/evidence.js'
-export { mayShapeDiscovery } from './search/scan.js'
-
 /** Finds and renders everything that a snapshot deploys, and then what nothing deploys. */
 export async function discover(workspace: Workspace, render: Render = renderSources): Promise<Discovery> {
   const scan = await scanFiles(workspace)
@@ -52,7 +49,11 @@ export async function discover(workspace: Workspace, render: Render = renderSour
   const early = roots.filter(
     (root) => !isStandalone(root.subject) || root.standing === 'configured' || isStructural(root),
   )
-  await survey.settle(early, isStructural)
+  // An Application nearly always turns out to deploy Argo CD's own chart, and then that need not be tried by itself.
+  const onlyInstalls = ({ subject }: Deployable) => isStandalone(subject) && !scan.emitting.has(subject.path)
+  const defining = (deployable: Deployable) => isStructural(deployable) && !onlyInstalls(deployable)
+  await survey.settle(early, defining)
+  if (survey.trees.some(({ root }) => isStructural(root) && onlyInstalls(root))) await survey.settle([], isStructural)
   await survey.settle([])
   const taken = new Set(early)
   const late = roots.filter((root) => !taken.has(root))

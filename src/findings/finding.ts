@@ -114,11 +114,6 @@ export function inReportOrder(reported: readonly Reported[]): Reported[] {
     })
 }
 
-/** People count entries, and the findings of one cause and severity make one. */
-export function countCauses(findings: readonly Finding[]): number {
-  return unique(findings.map(({ severity, causeId }) => `${severity} ${causeId}`)).length
-}
-
 export function compareFindings(left: Finding, right: Finding): number {
   return (
     Number(isWorse(right.severity, left.severity)) - Number(isWorse(left.severity, right.severity)) ||

@@ -189,3 +189,8 @@ export function stableIds(): (cause: Cause) => string {
     return `${key}:${occurrence}`
   }
 }
+
+/** People count entries, and the findings of one cause and severity make one. */
+export function countCauses(findings: readonly Finding[]): number {
+  return unique(findings.map(({ severity, causeId }) => `${severity} ${causeId}`)).length
+}

@@ -1,11 +1,10 @@
-import { countCauses } from '../findings/finding.js'
 import type { Severity } from '../model/change.js'
 import { matchesGlob } from '../model/glob.js'
 import type { Finding, Report } from '../model/report.js'
 import { groupBy } from '../system/collections.js'
 import { UsageError } from '../system/errors.js'
 import { nearMiss } from '../system/prose.js'
-import { SEVERITIES } from './causes.js'
+import { SEVERITIES, countCauses } from './causes.js'
 
 interface Filter {
   minSeverity?: Severity

@@ -1,9 +1,8 @@
-import { countCauses } from '../findings/finding.js'
 import type { Severity } from '../model/change.js'
 import type { Report } from '../model/report.js'
 import { compareText, groupBy, unique } from '../system/collections.js'
 import { countOf, listOf } from '../system/prose.js'
-import { type Cause, SEVERITIES, unfolded } from './causes.js'
+import { type Cause, SEVERITIES, countCauses, unfolded } from './causes.js'
 import { incompleteTargets, isSetAside, setAside, statusInWords, targetsOf } from './coverage.js'
 
 export function countBySeverity(causes: readonly Cause[], severity: Severity): number {

@@ -1,8 +1,8 @@
-import { countCauses } from '../findings/finding.js'
 import { STRATEGIES } from '../model/application.js'
 import type { Report } from '../model/report.js'
 import type { ValuesBlock } from '../model/source.js'
 import { countOf, listOf } from '../system/prose.js'
+import { countCauses } from './causes.js'
 import { isComplete, targetsOf } from './coverage.js'
 
 /** The verdict on a vetted chart: a sentence or two, and the values with their caveats as comments. */

@@ -62,9 +62,9 @@ export async function indexSnapshot(git: Git): Promise<Snapshot> {
 async function list(git: Git, ...args: string[]): Promise<Listed[]> {
   const records = (await git.bytes(...args)).toString('latin1').split('\0').slice(0, -1)
   return records.map((record) => {
-    const [columns = '', tag = 'H', mode = '', id = ''] = COLUMNS.exec(record) ?? []
-    const { file, raw } = diskNameOf(record.slice(columns.length))
-    return { file, raw, tag, mode, id }
+    const columns = COLUMNS.exec(record)
+    const { file, raw } = diskNameOf(record.slice(columns?.[0].length))
+    return { file, raw, tag: columns?.[1] ?? 'H', mode: columns?.[2] ?? '', id: columns?.[3] ?? '' }
   })
 }
 
@@ -72,7 +72,7 @@ function storedSnapshot(git: Git, listing: Listed[]): Promise<Snapshot> {
   const disk = new Disk(git.cwd)
   const blobs = new BlobReader(git, () => listing)
   // Most files equal their copy on disk, which is far cheaper to read than to ask git for.
-  const read = (listed: Listed) => {
+  const load = (listed: Listed) => {
     const onDisk = attempt(() => disk.entryAt(listed)?.read())
     return onDisk && blobId(onDisk) === listed.id ? onDisk : blobs.read(listed)
   }
@@ -80,17 +80,17 @@ function storedSnapshot(git: Git, listing: Listed[]): Promise<Snapshot> {
   const submodules = new Map<string, string>()
   for (const listed of listing) {
     if (listed.mode === SUBMODULE_MODE) submodules.set(listed.file, listed.id)
-    else
-      entries.set(
-        listed.file,
-        storedEntry(listed, () => read(listed)),
-      )
+    else entries.set(listed.file, storedEntry(listed, load))
   }
   return withSubmodules(git, entries, submodules, pinnedSnapshot)
 }
 
-function storedEntry({ id, mode, raw }: Listed, read: () => Buffer): Entry {
-  return { ...entryOf(read, mode === LINK_MODE), id: () => id, storedId: id, readOnly: raw && MISNAMED }
+/** Most are never read, so each is made of as little as can be. */
+function storedEntry(listed: Listed, load: (listed: Listed) => Buffer): Entry {
+  const { id, mode, raw } = listed
+  let kept: Entry | undefined
+  const read = () => (kept ??= entryOf(() => load(listed))).read()
+  return { id: () => id, read, isLink: mode === LINK_MODE, storedId: id, readOnly: raw && MISNAMED }
 }
 
 type OpenSubmodule = (git: Git, commit: string) => Promise<Snapshot | undefined>

@@ -89,7 +89,7 @@ export class Git {
     return this.output('rev-parse', '--verify', 'FETCH_HEAD^{commit}')
   }
 
-  /** For the reading of a file, which cannot wait. */
+  /** For what needs no network. Waiting for git costs half as much as listening to it. */
   runNow(args: readonly string[], lines: readonly string[] = []): RunResult {
     const { status, signal, stdout, stderr, error } = spawnSync(this.installed(), [...GUARDS, ...args], {
       cwd: this.cwd,
@@ -97,12 +97,14 @@ export class Git {
       input: lines.map((line) => `${line}\n`).join(''),
       maxBuffer: OUTPUT_BYTES,
       timeout: LIMITS.downloadSeconds * 1000,
+      windowsHide: true,
     })
-    if (status === null) throw new GapError('interrupted', `git did not finish: ${error?.message ?? signal}`, true)
-    return { code: status, stdout, stderr: stderr.toString() }
+    if (status !== null) return { code: status, stdout, stderr: stderr.toString() }
+    throw new GapError('interrupted', error ? `git did not finish: ${error.message}` : `git was killed by ${signal}`, true)
   }
 
-  private run(args: readonly string[]): Promise<RunResult> {
+  private async run(args: readonly string[]): Promise<RunResult> {
+    if (args[0] !== 'fetch') return this.runNow(args)
     const options = { cwd: this.cwd, env: this.env, outputBytes: OUTPUT_BYTES, seconds: LIMITS.downloadSeconds }
     return run(this.installed(), [...GUARDS, ...args], options)
   }

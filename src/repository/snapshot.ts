@@ -61,9 +61,9 @@ export class Snapshot {
   // A run that the cache answers never looks at folders.
   private readonly tree = once(() => treeOf(this.entries))
   private readonly layout = once(() => {
-    const links = [...this.entries].filter(([, { isLink }]) => isLink)
-    const targets = links.map(([file, entry]) => `${file} ${attempt(() => entry.id()) ?? ''}`)
-    return digest([...this.entries.keys()].sort(), targets.sort(), [...this.absent])
+    const files = [...this.entries.keys()].sort()
+    const links = files.filter((file) => this.entries.get(file)?.isLink)
+    return digest(files, links, links.map((file) => attempt(() => this.entries.get(file)?.id())), [...this.absent])
   })
 
   /**

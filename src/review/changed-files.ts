@@ -17,13 +17,13 @@ export class Change {
     readonly after: Snapshot,
   ) {
     const paths = new Set<string>()
-    for (const [file, now] of after.entries) {
+    after.entries.forEach((now, file) => {
       const old = before.entries.get(file)
       const isSame =
         old?.isLink === now.isLink &&
         ((now.storedId !== undefined && old.storedId === now.storedId) || attempt(() => old.id() === now.id()) === true)
       if (!isSame) paths.add(file)
-    }
+    })
     for (const file of before.entries.keys()) if (!after.entries.has(file)) paths.add(file)
     for (const folder of [...before.submodules, ...after.submodules])
       if (before.absent.get(folder)?.commit !== after.absent.get(folder)?.commit) paths.add(folder)

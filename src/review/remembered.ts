@@ -7,10 +7,10 @@ import type { Workspace } from '../repository/workspace.js'
 import { targetsOf } from '../report/coverage.js'
 import { attempt, diskStamp } from '../system/cache-files.js'
 import { unique } from '../system/collections.js'
+import { mayPass } from '../system/gap.js'
 import type { Runtime } from '../system/runtime.js'
 import { programsOnPath } from '../system/search-path.js'
 import { type Change, inputsOf, unreadPathsOf } from './changed-files.js'
-import { mayPass } from './narrowing/graph.js'
 import { DATA_FILE } from './unchecked.js'
 
 /** What a run looked at: files of its snapshot, absolute paths outside it, and other revisions of the repository. */

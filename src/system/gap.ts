@@ -37,3 +37,18 @@ export class GapError extends Error {
     this.gap = { code, reason, ...(transient && { transient }) }
   }
 }
+
+/** The next run may fare otherwise. */
+const PASSING: readonly ReasonCode[] = [
+  'download-failed',
+  'access-denied',
+  'host-not-allowed',
+  'tool-missing',
+  'other-repository',
+  'interrupted',
+  'internal',
+]
+
+export function mayPass({ code, transient }: { code?: ReasonCode; transient?: boolean }): boolean {
+  return transient === true || (code !== undefined && PASSING.includes(code))
+}

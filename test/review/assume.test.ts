@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { parseAssumptions, releasesAhead, withAssumptions } from '../../src/review/assumed-keys.js'
 import { defaultConfig } from '../../src/repository/config/config.js'
-import { VOCABULARY } from '../../src/session.js'
+import { VOCABULARY } from '../../src/lint.js'
 import { lintObjects, outline } from '../support/lint.js'
 import {
   SERVER_SIDE_APPLY,

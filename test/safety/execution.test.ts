@@ -157,6 +157,7 @@ describe('the environment', () => {
       'GOGC',
       'GOMEMLIMIT',
       'HOME',
+      'LANG',
       'PATH',
       'TMPDIR',
       'TZ',

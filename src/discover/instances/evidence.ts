@@ -17,6 +17,9 @@ function isClusterSecret({ kind, data }: Manifest): boolean {
   return kind === 'Secret' && stringAt(data, 'metadata', 'labels', 'argocd.argoproj.io/secret-type') === 'cluster'
 }
 
+/** All that `isAboutInstance` may hold for. */
+export const INSTANCE_KINDS = ['AppProject', 'ArgoCD', 'ConfigMap', 'Deployment', 'Secret', 'StatefulSet', 'Subscription']
+
 export function isAboutInstance(manifest: Manifest): boolean {
   return isSettingsEvidence(manifest) || isProject(manifest) || isClusterSecret(manifest)
 }

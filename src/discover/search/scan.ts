@@ -70,10 +70,10 @@ export function scanFiles(workspace: Workspace): Promise<Scan> {
   return memoized(scansOf(workspace.snapshot), workspace.config, () => scanAnew(workspace))
 }
 
-/** Whether a render that reads this text may yield Applications or settings. */
-export function mayShapeDiscovery(text: string): boolean {
-  const { emits, installs } = readHints(text)
-  return emits || installs
+/** What a render that reads this text may yield. The last two count only where it may yield a kind that fits. */
+export function wordsOfDiscovery(text: string) {
+  const { emits, hasInstanceObject, installs } = readHints(text)
+  return { shapesDiscovery: emits || text.includes('argoproj.io/secret-type'), namesSettings: hasInstanceObject, namesArgoCd: installs }
 }
 
 async function scanAnew(workspace: Workspace): Promise<Scan> {

@@ -10,6 +10,8 @@ const INSTALLERS = [
   { group: 'helm.cattle.io', kind: 'HelmChart', chart: ['spec'], unseen: 'valuesSecrets' },
 ]
 
+export const INSTALLER_KINDS = INSTALLERS.map(({ kind }) => kind)
+
 /** Adds the charts of Argo CD and Reloader that a source has installed for it, since their values are settings. */
 export function withInstalledCharts(source: RenderedSource): RenderedSource {
   const installed = source.manifests.flatMap(chartInstalledBy)

@@ -7,7 +7,10 @@ export function rendererEnvironment(scratch: string): NodeJS.ProcessEnv {
   const home = `${scratch}/.git/home`
   // Both programs spend half of a short run collecting garbage that their exit frees anyway.
   const shortLived = { GOGC: 'off', GOMEMLIMIT: '256MiB' }
-  return { ...shortLived, HOME: home, TMPDIR: scratch, PATH: home, TZ: 'UTC', SystemRoot: process.env.SystemRoot }
+  // Helm spends a third of its start loading kubectl's English help, which it never shows here. This language has next to
+  // none, and with this encoding is no locale to any other program (kubernetes/kubectl pkg/util/i18n).
+  const LANG = 'fr_FR.none'
+  return { ...shortLived, LANG, HOME: home, TMPDIR: scratch, PATH: home, TZ: 'UTC', SystemRoot: process.env.SystemRoot }
 }
 
 /**

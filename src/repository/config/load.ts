@@ -35,7 +35,7 @@ interface ConfigRequest {
   config?: string
   extends?: string
   clusters?: string
-  vocabulary: Vocabulary
+  vocabulary: () => Promise<Vocabulary>
   cache: Cache
 }
 
@@ -50,7 +50,7 @@ interface Layer {
 export async function configOf(snapshot: Snapshot, request: ConfigRequest): Promise<Config> {
   const { root, cwd } = request
   const hasOwn = snapshot.entries.has(CONFIG_FILE)
-  if (request.config === undefined && !hasOwn && snapshot.isFile('.driftlint.yml'))
+  if (request.config === undefined && !hasOwn && snapshot.entries.has('.driftlint.yml'))
     throw new UsageError(`.driftlint.yml is not read; rename it to ${CONFIG_FILE}`)
   const [own = hasOwn ? path.join(root, CONFIG_FILE) : undefined, shared] = [request.config, request.extends].map(
     (name) => (name === undefined ? undefined : existingPath(cwd, name)),
@@ -115,7 +115,7 @@ async function readLayer(name: string, text: string, { vocabulary, cache }: Conf
   const warnings = await cache.remember('config', [name, text], async () => {
     const { doubledKeys, mistakesIn } = await import('./validate.js')
     const mistakes = await Promise.all(
-      mistakesIn(document.data, vocabulary).map(({ path, message }) => mistakeAt({ document, path }, message)),
+      mistakesIn(document.data, await vocabulary()).map(({ path, message }) => mistakeAt({ document, path }, message)),
     )
     if (mistakes.length > 0) throw new UsageError(mistakes.map(({ message }) => message).join('\n'))
     return doubledKeys(name, first)

@@ -1,4 +1,8 @@
-import { mayShapeDiscovery, shapesDiscovery } from '../../discover/discover.js'
+import { INSTANCE_KINDS, shapesDiscovery } from '../../discover/instances/evidence.js'
+import { wordsOfDiscovery } from '../../discover/search/scan.js'
+import { isArgoCdChart } from '../../discover/settings/chart.js'
+import { INSTALLER_KINDS, withInstalledCharts } from '../../discover/walk/annotate.js'
+import { definitionsInValues } from '../../discover/walk/from-values.js'
 import { CRD_KIND, definedKind, sightingsIn } from '../../live/schemas/installed.js'
 import { OPERATORS } from '../../live/schemas/operators.js'
 import type { Manifest } from '../../model/manifest.js'
@@ -13,14 +17,18 @@ export const ANY = '*'
 export interface Footprint {
   /** Of its objects, and those that its CRDs define. */
   kinds: string[]
+  /** Only those that its CRDs define. */
+  defines: string[]
   /** The API groups of those kinds. */
   groups: string[]
   namespaces: string[]
   charts: string[]
   /** Ids of the operators that it installs, Reloader among them. */
   installs: string[]
-  /** It defines Applications or settings, so nothing can be discovered without it. */
+  /** Its objects define Applications or settings, so nothing can be discovered without rendering it. */
   shapesDiscovery: boolean
+  /** Discovery reads those from the values of its charts, which takes no render. */
+  hasTellingValues: boolean
 }
 
 export function mayHold(names: readonly string[], name: string): boolean {
@@ -32,14 +40,14 @@ export const RELOADER = 'reloader'
 const NAMES_RELOADER = /reloader(?![.\w])/i
 
 /** `namespace` is that of objects which name none. */
-export function footprintOf(sources: readonly RenderedSource[], namespace: string): Footprint {
+export function footprintOf(rendered: readonly RenderedSource[], namespace: string): Footprint {
+  const sources = rendered.map(withInstalledCharts)
   const manifests = sources.flatMap((source) => [...source.manifests, ...source.fragments])
-  const types = [
-    ...manifests,
-    ...manifests.filter(({ kind }) => kind === CRD_KIND).map(({ data }) => definedKind(data)),
-  ]
+  const defined = manifests.filter(({ kind }) => kind === CRD_KIND).map(({ data }) => definedKind(data))
+  const types = [...manifests, ...defined]
   return {
     kinds: unique(types.map(({ kind }) => kind)),
+    defines: unique(defined.map(({ kind }) => kind)),
     groups: unique(types.map(({ group }) => group)),
     namespaces: unique([
       namespace,
@@ -47,15 +55,21 @@ export function footprintOf(sources: readonly RenderedSource[], namespace: strin
     ]),
     charts: unique(sources.flatMap(({ charts }) => charts.map(({ name }) => name))),
     installs: installedIn(sources),
-    shapesDiscovery: sources.some(bearsOnInstance),
+    shapesDiscovery: rendered.some((source) => bearsOnInstance(source.type === 'helm' ? { ...source, charts: [] } : source)),
+    hasTellingValues: rendered.some(hasTellingValues),
   }
+}
+
+function hasTellingValues({ charts, gaps, type }: RenderedSource): boolean {
+  const isUnrendered = gaps.length > 0 || type === 'ref'
+  return charts.some((chart) => isArgoCdChart(chart) || (isUnrendered && definitionsInValues(chart).length > 0))
 }
 
 /** Also by a Secret of Argo CD's that widens what a project permits, or by what makes one. */
 export function bearsOnInstance(source: RenderedSource): boolean {
   const isArgoCdSecret = ({ kind, data }: Manifest) =>
     kind.endsWith('Secret') && JSON.stringify(data).includes('argocd.argoproj.io/secret-type')
-  return shapesDiscovery(source) || source.manifests.some(isArgoCdSecret)
+  return shapesDiscovery(withInstalledCharts(source)) || source.manifests.some(isArgoCdSecret)
 }
 
 export function installedIn(sources: readonly RenderedSource[]): string[] {
@@ -92,31 +106,48 @@ export function footprintInText(
     ...files.map((file) => memoized(wordsById, file.id, () => wordsIn(decodeText(file.read())))),
     ...sources.map(({ spec }) => wordsIn(JSON.stringify(spec))),
   ]
-  const steps = new Set(texts.flatMap(({ imageSteps }) => imageSteps))
+  const pieces = unique(texts.flatMap(({ imagePieces }) => imagePieces))
   const kinds = unique([...known.kinds, ...texts.flatMap((text) => text.kinds)])
+  // The charts of a Helm source are known before it is rendered.
+  const mayInstallChart = sources.some(({ type }) => type !== 'helm' && type !== 'ref') || INSTALLER_KINDS.some((kind) => mayHold(kinds, kind))
+  const mayHoldSettings = INSTANCE_KINDS.some((kind) => mayHold(kinds, kind))
   return {
+    ...known,
     kinds,
+    defines: unique([...known.defines, ...texts.flatMap((text) => definedAmong(text.kinds))]),
     groups: unique([...known.groups, ...texts.flatMap((text) => text.groups)]),
     namespaces: unique([...known.namespaces, ...texts.flatMap((text) => text.namespaces)]),
-    charts: known.charts,
     installs: unique([
       ...known.installs,
       ...(kinds.includes('Subscription') ? [ANY] : []),
       ...(texts.some(({ namesReloader }) => namesReloader) ? [RELOADER] : []),
-      ...images().flatMap(({ id, image }) => (image.every((step) => steps.has(step)) ? id : [])),
+      ...(pieces.length > 0 ? images() : []).flatMap(({ id, image }) => (canSpell(image, pieces) ? id : [])),
     ]),
-    shapesDiscovery: known.shapesDiscovery || texts.some((text) => text.shapesDiscovery),
+    shapesDiscovery: known.shapesDiscovery || texts.some((text) => text.shapesDiscovery || (text.namesSettings && mayHoldSettings) || (text.namesArgoCd && mayInstallChart)),
   }
 }
 
-/** A chart may keep the registry and each step of an image's name in a value of its own. */
-const images = once(() =>
-  OPERATORS.flatMap(({ id, images = [] }) => images.map((image) => ({ id, image: image.split('/') }))),
-)
-const imageStep = once(() => {
-  const steps = unique(images().flatMap(({ image }) => image)).map((step) => step.replace(/\W/g, '\\$&'))
-  return new RegExp(`(?<![\\w-])(?:${steps.join('|')})(?![\\w-])`, 'g')
+/** A file with a CRD names the kind that it defines, unless that comes from elsewhere. */
+function definedAmong(kinds: readonly string[]): string[] {
+  const others = kinds.filter((kind) => kind !== CRD_KIND)
+  return !mayHold(kinds, CRD_KIND) ? [] : others.length > 0 ? others : [ANY]
+}
+
+const images = once(() => OPERATORS.flatMap(({ id, images = [] }) => images.map((image) => ({ id, image }))))
+/** A name, alone or with the steps of a path before it, that ends in a step of some operator's image. */
+const imagePiece = once(() => {
+  const steps = unique(images().flatMap(({ image }) => image.split('/'))).map((step) => step.replace(/\W/g, '\\$&'))
+  return new RegExp(`(?<![\\w.-])(?:${steps.join('|')})(?![\\w-]|[./][\\w-])(?<=((?:[\\w.-]{1,99}/){0,3}[\\w.-]{1,99}))`, 'g')
 })
+
+/** A chart may keep the registry and each step of an image's name in a value of its own. */
+function canSpell(image: string, pieces: readonly string[]): boolean {
+  return pieces.some(
+    (piece) =>
+      `/${piece}`.endsWith(`/${image}`) ||
+      (image.endsWith(`/${piece}`) && canSpell(image.slice(0, -piece.length - 1), pieces)),
+  )
+}
 
 // A quote may be escaped, in JSON within JSON.
 const KEY = /(?<![\w.-])(kind|namespace)\\?["']?[ \t]*:\s*(?=(.{0,200}))/g
@@ -132,12 +163,17 @@ const SET_OTHERWISE = {
   namespace:
     /["'`]namespace["'`](?!\s*:)|\/metadata(?:\/namespace)?["']?\s*(?:$|,)|(?<!fieldPath: *["']?)metadata\.namespace/m,
 }
-/** Whole objects that are decoded while rendering, and archives. */
-const HIDDEN = /^ *\{\{[^:\n]*\bb(?:32|64)dec\b|\0/m
+/** Whole objects that are decoded while rendering. */
+const HIDDEN = /^ *\{\{[^:\n]*\bb(?:32|64)dec\b/m
+const GZIP_START = '\u001F'
 
 const wordsById = new Map<string, ReturnType<typeof wordsIn>>()
 
-function wordsIn(text: string) {
+/** Nothing comes of such a line but a comment, or a line of some longer text. */
+const COMMENT = /^ *#(?!.*(?:\{\{|\}\})).*/gm
+
+function wordsIn(written: string) {
+  const text = written.replace(COMMENT, '')
   const found = { kind: new Set<string>(), namespace: new Set<string>() }
   const add = (key: keyof typeof found, value: string) => {
     const literal = LITERAL.exec(value)?.[1]
@@ -149,14 +185,14 @@ function wordsIn(text: string) {
     const names = [...text.matchAll(NAMESPACE_OBJECT)].map(([, name = ANY]) => name)
     for (const name of names.length > 0 ? names : [ANY]) add('namespace', name)
   }
-  const isHidden = HIDDEN.test(text)
+  const isHidden = HIDDEN.test(text) || written.startsWith(GZIP_START)
   for (const key of ['kind', 'namespace'] as const) if (isHidden || SET_OTHERWISE[key].test(text)) found[key].add(ANY)
   return {
     kinds: [...found.kind],
     groups: isHidden ? [ANY] : unique(text.match(GROUP) ?? []),
     namespaces: [...found.namespace],
-    imageSteps: unique(text.match(imageStep()) ?? []),
+    imagePieces: unique(Array.from(text.matchAll(imagePiece()), ([, piece = '']) => piece)),
     namesReloader: NAMES_RELOADER.test(text),
-    shapesDiscovery: mayShapeDiscovery(text),
+    ...wordsOfDiscovery(text),
   }
 }

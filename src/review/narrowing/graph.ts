@@ -4,7 +4,7 @@ import { type Snapshot, isWithin } from '../../repository/snapshot.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { diskStamp } from '../../system/cache-files.js'
 import type { CacheEntry } from '../../system/cache.js'
-import type { ReasonCode } from '../../system/gap.js'
+import { mayPass } from '../../system/gap.js'
 import type { Footprint } from './footprint.js'
 
 /** What is kept of an Application's render: no object, and so no Secret value. */
@@ -18,21 +18,6 @@ interface Stored {
   outside: string[]
   stamp: string
   outlines: [key: string, Outline & { stamp: string }][]
-}
-
-/** The next run may fare otherwise. */
-const PASSING: readonly ReasonCode[] = [
-  'download-failed',
-  'access-denied',
-  'host-not-allowed',
-  'tool-missing',
-  'other-repository',
-  'interrupted',
-  'internal',
-]
-
-export function mayPass({ code, transient }: { code?: ReasonCode; transient?: boolean }): boolean {
-  return transient === true || (code !== undefined && PASSING.includes(code))
 }
 
 /**

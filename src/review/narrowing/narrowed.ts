@@ -200,9 +200,11 @@ function sideOf(renders: Renders, discovery: Discovery, assumeDiff: Strategy | u
 /** A first guess at what will be chosen, which saves discovering again for it. */
 function wishFor({ base, applications, head: { paths } }: Request): Wish {
   if (base) return ({ snapshot }, sources) => sources.some((source) => base.change.reaches(source, snapshot))
-  // The last step of an id is the name.
-  const names = applications.map((glob) => glob.replace(/^.*\//, ''))
-  if (names.length > 0) return ({ application }) => names.some((glob) => matchesGlob(glob, application.name))
+  const isNamed: Wish = ({ application: { id = '', name } }) =>
+    applications.some((glob) =>
+      glob.split('/').length > 2 ? matchesGlob(glob, id) : matchesGlob(glob.replace(/^.*\//, ''), name),
+    )
+  if (applications.length > 0) return isNamed
   return (_, sources) => sources.some(({ inputs }) => inputs.some((file) => paths.some((path) => isWithin(path, file))))
 }
 

@@ -61,9 +61,9 @@ export class Interests {
     return memoized(this.byCluster, key, () => new Interest())
   }
 
-  hints({ kinds, installs }: Footprint): boolean {
+  hints({ kinds, defines, installs }: Footprint): boolean {
     return (
-      (mayHold(kinds, CRD_KIND) && holdsAny(kinds, this.hintedKinds)) ||
+      holdsAny(defines, this.hintedKinds) ||
       holdsAny(installs, this.hintedOperators) ||
       (this.hintsByWebhooks && mayHold(kinds, WEBHOOKS))
     )
@@ -71,7 +71,7 @@ export class Interests {
 
   matches(target: Target, footprint: Footprint): boolean {
     const interest = this.of(target)
-    const defines = mayHold(footprint.kinds, CRD_KIND) && holdsAny(footprint.kinds, interest.customKinds)
+    const defines = holdsAny(footprint.defines, interest.customKinds)
     const sharesRule =
       this.ignoredKinds.size > 0 && ownIgnoreRules(target).some(({ kind }) => this.ignoredKinds.has(kind))
     const mayRepeat =

@@ -155,7 +155,7 @@ export class Renders {
     const { snapshot, standalone, application } = context
     const kept = this.graph.outlineOf(exactKey, snapshot)
     // Which loose folders share a cluster is told from their objects.
-    if (kept && !(standalone && kept.sources[0]?.type === 'directory')) {
+    if (kept && !kept.footprint.hasTellingValues && !(standalone && kept.sources[0]?.type === 'directory')) {
       const sources = places.map((place, index): RenderedSource => {
         return { ...emptyRendering(), type: 'ref', place, spec: objectAt(valueOf(place)), ...kept.sources[index] }
       })
@@ -171,6 +171,7 @@ export class Renders {
       (source) => ({ ...source, gaps: source.gaps.filter(({ reason }) => reason !== PUT_OFF.message) }),
     )
     const isOutline = given.length > 0
+    if (kept) return { sources, footprint: kept.footprint, isOutline }
     const footprint = isOutline
       ? footprintInText(sources, application.destinationNamespace, given.flat())
       : footprintOf(sources, application.destinationNamespace)

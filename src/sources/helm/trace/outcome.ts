@@ -1,7 +1,6 @@
 import { type Json, type Path, isObject, stringAt } from '../../../model/json.js'
 import { type SealedObject, seal } from '../../../model/manifest.js'
-import { groupBy, memoized, once, oncePer, unique } from '../../../system/collections.js'
-import { digest } from '../../../system/digest.js'
+import { groupBy, memoized, once, unique } from '../../../system/collections.js'
 import type { Gap } from '../../../system/gap.js'
 import type { Runtime } from '../../../system/runtime.js'
 import { maskError } from '../../mask-error.js'
@@ -10,7 +9,7 @@ import { type StoredCall, explainCalls } from './explain.js'
 import { includeGraph, reachableFrom } from './includes.js'
 import { referencesIn } from './references.js'
 import { type Emitted, inSession } from './session.js'
-import { type Tree, type TreeJob, jobKey, settingOf, templateNamed, textOf, topPath } from './tree.js'
+import { type Tree, type TreeJob, jobKey, settingOf, templateNamed, templatesKey, textOf, topPath } from './tree.js'
 import { type Variation, findVariation } from './vary.js'
 
 /** All that the renders of a tree showed, fit for the cache. */
@@ -61,9 +60,6 @@ function outcomeOf(job: TreeJob, variation: Variation): Outcome {
   }
 }
 
-const templatesKey = oncePer((files: Tree) =>
-  digest([...files].flatMap(([path, { id, role }]) => (role === 'template' ? [path, id] : []))),
-)
 // By content, since one chart is often rendered for many environments.
 const readings = new Map<string, { paths: Path[]; readsSubcharts: boolean }>()
 

@@ -1,14 +1,12 @@
-import fs from 'node:fs'
-import { join } from 'node:path'
 import { type JsonObject, type Path, isObject, stringAt } from '../../../model/json.js'
 import { unwrapList } from '../../../model/manifest.js'
-import { memoized } from '../../../system/collections.js'
+import { memoized, oncePer } from '../../../system/collections.js'
 import { GapError } from '../../../system/gap.js'
 import { LIMITS } from '../../../system/limits.js'
 import type { Runtime } from '../../../system/runtime.js'
-import { withScratch, writeFiles } from '../../../system/scratch.js'
 import { decodeText } from '../../../system/text.js'
 import { type ParsedDocument, parseDocumentText, splitDocuments } from '../../../yaml/parse.js'
+import { type ChartFolder, inChartFolder } from './chart-folder.js'
 import { LEDGER_KIND } from './ledger.js'
 import type { TreeJob } from './tree.js'
 
@@ -32,42 +30,23 @@ export interface Output {
 /** Renders the tree with some files replaced or added. */
 export type Render = (changes?: Iterable<readonly [string, string]>) => Promise<Output>
 
-/** Lays the tree out once for any number of renders, which must follow one another. */
+/** Gives the work any number of renders, which must follow one another. */
 export function inSession<Result>(runtime: Runtime, job: TreeJob, work: (render: Render) => Promise<Result>) {
-  return runtime.renderSlot(() =>
-    withScratch((scratch) => {
-      const parsed = new Map<string, ParsedDocument>()
-      let previous: Map<string, string> | undefined
-      let renders = 0
-      return work(async (changes = []) => {
-        if (++renders > LIMITS.rendersPerChart) {
-          throw new GapError(
-            'limit',
-            `tracing its calls takes more renders than the limit of ${LIMITS.rendersPerChart}`,
-          )
-        }
-        const current = new Map(changes)
-        layOut(scratch, job, current, previous)
-        previous = current
-        const { code, stdout, stderr } = await job.run(scratch)
-        if (code === 0) return parseOutput(decodeText(stdout), parsed)
-        return failed(stderr.replaceAll(`${scratch}/`, '').replaceAll(scratch, '.'))
-      })
-    }),
-  )
+  return inChartFolder(runtime, job.files, (folder) => {
+    let renders = 0
+    return work(async (changes = []) => {
+      if (++renders > LIMITS.rendersPerChart)
+        throw new GapError('limit', `tracing its calls takes more renders than the limit of ${LIMITS.rendersPerChart}`)
+      const { scratch } = folder
+      folder.layOut(job.files, new Map(changes))
+      const { code, stdout, stderr } = await job.run(scratch)
+      if (code === 0) return parseOutput(decodeText(stdout), parsedIn(folder))
+      return failed(stderr.replaceAll(`${scratch}/`, '').replaceAll(scratch, '.'))
+    })
+  })
 }
 
-function layOut(scratch: string, { files }: TreeJob, changes: Map<string, string>, previous?: Map<string, string>) {
-  const stale = [...(previous ?? files).keys()].filter((path) => !changes.has(path))
-  for (const path of stale) if (!files.has(path)) fs.rmSync(join(scratch, path))
-  writeFiles(scratch, [
-    ...stale.flatMap((path) => {
-      const file = files.get(path)
-      return file ? [[path, file.read()] as const] : []
-    }),
-    ...[...changes].filter(([path, text]) => previous?.get(path) !== text),
-  ])
-}
+const parsedIn = oncePer<ChartFolder, Map<string, ParsedDocument>>(() => new Map())
 
 function failed(error: string): Output {
   return { objects: [], ledgers: [], text: '', error }

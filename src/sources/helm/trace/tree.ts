@@ -3,6 +3,7 @@ import { type JsonObject, type Path, valueAt } from '../../../model/json.js'
 import type { Manifest, SealedObject } from '../../../model/manifest.js'
 import { startsWith } from '../../../model/path.js'
 import type { ChartUse, RenderFailure } from '../../../model/source.js'
+import { oncePer } from '../../../system/collections.js'
 import { digest } from '../../../system/digest.js'
 import type { Gap } from '../../../system/gap.js'
 import type { RunResult } from '../../../system/process.js'
@@ -85,6 +86,11 @@ export function jobKey({ key, files }: TreeJob): string {
     [...files].map(([path, { id, role }]) => [path, id, role]),
   )
 }
+
+/** Equal for the trees of one chart, whatever their values. */
+export const templatesKey = oncePer((files: Tree) =>
+  digest([...files].flatMap(([path, { id, role }]) => (role === 'template' ? [path, id] : []))),
+)
 
 export interface Template {
   chart: Assembly
