@@ -57,7 +57,9 @@ export async function buildInTwo(entry, { outdir, plugins, ...options }) {
   // A module must not exist twice, since it may hold state or a class that errors are told by.
   const engine = await buildPart(
     'engine.js',
-    [`export const later = { ${absentFrom(alone).map((file) => `${quoted(file)}: () => require(${quoted(`./${file}`)})`)} }`],
+    [
+      `export const later = { ${absentFrom(alone).map((file) => `${quoted(file)}: () => require(${quoted(`./${file}`)})`)} }`,
+    ],
     replacing(
       (file) => inCommand.has(file),
       async (file) => `export const { ${await exportsOf(file)} } = require('./command.js').lent[${quoted(file)}]`,

@@ -106,7 +106,10 @@ const own = {
   },
 }
 const results = await Promise.all([
-  build({ ...own, entryPoints: { cli: 'src/cli/launch.ts', action: 'src/action/main.ts', index: 'src/library/lint.ts' } }),
+  build({
+    ...own,
+    entryPoints: { cli: 'src/cli/launch.ts', action: 'src/action/main.ts', index: 'src/library/lint.ts' },
+  }),
   ...(await buildInTwo('src/cli/main.ts', own)),
   build({
     ...shared,

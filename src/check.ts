@@ -7,7 +7,7 @@ import { forkPoint, lastCommit } from './review/base.js'
 import { changeBetween } from './review/changed-files.js'
 import type { Request } from './review/narrowing/narrowed.js'
 import type { PolicedReports } from './review/policy/policy.js'
-import { Remembered, isIdle } from './review/remembered.js'
+import { Remembered } from './review/remembered.js'
 import { type Session, type SessionOptions, openSession, vocabulary } from './session.js'
 import { pruneCache } from './system/cache-files.js'
 import { UsageError } from './system/errors.js'
@@ -87,13 +87,9 @@ async function recallOrCheck(run: Run): Promise<Checked> {
   const isPlain = !fix && !updateBaseline
   const asItStands = new Remembered<Checked>('report', [question, needsWhole], head, run.session.repository)
   const afterIdleChange = new Remembered<Checked>('idle', question, head, run.session.repository)
-  if (isPlain && !base && !prove) {
-    const recalled = await asItStands.recall()
-    if (recalled) return recalled.answer
-  } else if (isPlain && base && !needsWhole) {
-    const recalled = await afterIdleChange.recall()
-    if (recalled && isIdle(base.change, recalled.asked)) return recalled.answer
-  }
+  const recall = () => (base ? !needsWhole && afterIdleChange.recall(base.change) : !prove && asItStands.recall())
+  const recalled = isPlain && (await recall())
+  if (recalled) return recalled
   return (await anew()).checkRepository(run, { asItStands, afterIdleChange })
 }
 

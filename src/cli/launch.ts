@@ -8,7 +8,6 @@ import vm from 'node:vm'
 import { attempt, store } from '../system/cache-files.js'
 import { defaultCacheDirectory } from '../system/cache.js'
 import { memoized } from '../system/collections.js'
-import { tuneForOneRun } from '../system/v8.js'
 
 /** Most runs need these. */
 const STORED = ['./command.js', './engine.js', './vendor/yaml.js']
@@ -59,5 +58,4 @@ function load(name: string): unknown {
   }).exports
 }
 
-tuneForOneRun()
 load('./command.js')

@@ -119,7 +119,7 @@ class Survey {
     render: Render,
   ) {
     const claims = () => scan.definitions.flatMap(({ manifest }) => claimsIn(manifest.data))
-    this.checkouts = new Checkouts(workspace, new Identity(workspace, scan.repositoryUrls, claims))
+    this.checkouts = new Checkouts(workspace, new Identity(workspace, scan.repositories, claims))
     this.visitor = new Visitor(workspace, this.checkouts, render)
     this.arrangement = arrange([], scan, workspace)
   }

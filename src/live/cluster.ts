@@ -3,7 +3,7 @@ import { type Resource, identityOf } from '../model/resource.js'
 import type { ChartUse } from '../model/source.js'
 import { type Instance, type Target, isSetAside } from '../model/target.js'
 import { type Assumptions, type Config, assumptionsFor } from '../repository/config/config.js'
-import { groupBy, once, unique } from '../system/collections.js'
+import { groupBy, once, oncePer, unique } from '../system/collections.js'
 import { type StrategyChoice, handlingOf, roleOf } from './handling.js'
 import { Schemas } from './schemas/schemas.js'
 
@@ -47,17 +47,19 @@ function assemble(
   const schemas = new Schemas({ targets, allTargets, assumed })
   const choice = { forced, fallback: assumed.diffStrategy }
   const likelyNamespace = once(() => soleNamespaceIn(targets) ?? 'default')
-  const byTarget = new Map(
-    targets.map((target) => {
-      const namespace = target.application?.destination.namespace ?? likelyNamespace()
-      return [target, resourcesOf(target, namespace, schemas, choice)]
-    }),
+  // A narrowed run looks at few of its clusters, and at few targets of those.
+  const own = once(() => new Set(targets))
+  const resources = oncePer((target: Target) =>
+    own().has(target)
+      ? resourcesOf(target, target.application?.destination.namespace ?? likelyNamespace(), schemas, choice)
+      : [],
   )
-  const applied = [...byTarget.values()].flat().filter(({ role }) => role !== 'excluded')
-  const byKind = groupBy(applied, ({ group, kind }) => `${group}/${kind}`)
-  const byIdentity = once(() => groupBy(applied, identityOf))
-  const uses = targets.flatMap((target) =>
-    target.sources.flatMap(({ charts }) => charts.map((chart) => ({ target, chart }))),
+  const applied = once(() => targets.flatMap(resources).filter(({ role }) => role !== 'excluded'))
+  const compared = once(() => applied().filter(({ role }) => role === 'compared'))
+  const byKind = once(() => groupBy(applied(), ({ group, kind }) => `${group}/${kind}`))
+  const byIdentity = once(() => groupBy(applied(), identityOf))
+  const uses = once(() =>
+    targets.flatMap((target) => target.sources.flatMap(({ charts }) => charts.map((chart) => ({ target, chart })))),
   )
   return {
     instance,
@@ -66,11 +68,13 @@ function assemble(
     config,
     assumed,
     schemas,
-    compared: applied.filter(({ role }) => role === 'compared'),
-    resourcesOf: (target) => byTarget.get(target) ?? [],
-    ofKind: (group, kind) => byKind.get(`${group}/${kind}`) ?? [],
+    get compared() {
+      return compared()
+    },
+    resourcesOf: resources,
+    ofKind: (group, kind) => byKind().get(`${group}/${kind}`) ?? [],
     named: (group, kind, namespace, name) => byIdentity().get(identityOf({ group, kind, namespace, name })) ?? [],
-    charts: (name) => uses.filter(({ chart }) => chart.name === name),
+    charts: (name) => uses().filter(({ chart }) => chart.name === name),
   }
 }
 

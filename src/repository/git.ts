@@ -100,7 +100,11 @@ export class Git {
       windowsHide: true,
     })
     if (status !== null) return { code: status, stdout, stderr: stderr.toString() }
-    throw new GapError('interrupted', error ? `git did not finish: ${error.message}` : `git was killed by ${signal}`, true)
+    throw new GapError(
+      'interrupted',
+      error ? `git did not finish: ${error.message}` : `git was killed by ${signal}`,
+      true,
+    )
   }
 
   private async run(args: readonly string[]): Promise<RunResult> {

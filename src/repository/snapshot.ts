@@ -63,7 +63,12 @@ export class Snapshot {
   private readonly layout = once(() => {
     const files = [...this.entries.keys()].sort()
     const links = files.filter((file) => this.entries.get(file)?.isLink)
-    return digest(files, links, links.map((file) => attempt(() => this.entries.get(file)?.id())), [...this.absent])
+    return digest(
+      files,
+      links,
+      links.map((file) => attempt(() => this.entries.get(file)?.id())),
+      [...this.absent],
+    )
   })
 
   /**

@@ -103,6 +103,7 @@ export function revisionTest(base: readonly Target[], change: Change): (target: 
     )
   return (target) => {
     const old = before.get(target.id)
+    if (old === target) return false
     return (
       !old ||
       old.sources.some((source) => change.reaches(source, change.before)) ||
@@ -116,16 +117,23 @@ export function revisionTest(base: readonly Target[], change: Change): (target: 
   }
 }
 
-export function resourcesByTarget({ clusters }: Linted): Map<string, Revised['after']> {
+export function resourcesByTarget(
+  { clusters }: Linted,
+  isWanted: (id: string) => boolean = () => true,
+): Map<string, Revised['after']> {
   return new Map(
     clusters.flatMap((cluster) =>
-      cluster.targets.map((target) => [target.id, { target, cluster, resources: cluster.resourcesOf(target) }]),
+      cluster.targets
+        .filter(({ id }) => isWanted(id))
+        .map((target) => [target.id, { target, cluster, resources: cluster.resourcesOf(target) }]),
     ),
   )
 }
 
 function compareTargets(base: Linted, head: Linted, revised: readonly Target[]): Result[] {
-  const [olds, news] = [resourcesByTarget(base), resourcesByTarget(head)]
+  const ids = new Set(revised.map(({ id }) => id))
+  const isRevised = (id: string) => ids.has(id)
+  const [olds, news] = [resourcesByTarget(base, isRevised), resourcesByTarget(head, isRevised)]
   return revised.flatMap(({ id }) => {
     const [before, after] = [olds.get(id), news.get(id)]
     if (!before || !after) return []

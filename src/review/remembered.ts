@@ -10,7 +10,7 @@ import { unique } from '../system/collections.js'
 import { mayPass } from '../system/gap.js'
 import type { Runtime } from '../system/runtime.js'
 import { programsOnPath } from '../system/search-path.js'
-import { type Change, inputsOf, unreadPathsOf } from './changed-files.js'
+import { type Change, unreadPathsOf } from './changed-files.js'
 import { DATA_FILE } from './unchecked.js'
 
 /** What a run looked at: files of its snapshot, absolute paths outside it, and other revisions of the repository. */
@@ -39,10 +39,11 @@ export class Remembered<Answer> {
     this.key = [question, rest, config.document?.data, [root, prefix, isGit, remotes, branches], machineOf(runtime)]
   }
 
-  async recall(): Promise<{ answer: Answer; asked: readonly string[] } | undefined> {
+  /** With a change, only if that does no more than edit files which the run did not consult. */
+  async recall(change?: Change): Promise<Answer | undefined> {
     const consulted = this.listing().read()?.value as Consulted | undefined
-    const stored = consulted && (await this.answerFor(consulted))?.read()
-    return stored && { answer: stored.value as Answer, asked: consulted.asked }
+    if (!consulted || (change && !isIdle(change, consulted.asked))) return undefined
+    return (await this.answerFor(consulted))?.read()?.value as Answer | undefined
   }
 
   /** Keeps nothing if another run might fare better with what `whole` left unchecked. */
@@ -75,16 +76,18 @@ export class Remembered<Answer> {
 export function noteInputs({ targets, workspace }: Linted, baseline: string | undefined): void {
   const { snapshot, runtime, repository, config } = workspace
   const unread = unique(targets.flatMap(({ sources }) => sources.flatMap((source) => unreadPathsOf(source, snapshot))))
-  const files = [...targets.flatMap(inputsOf), ...unread.flatMap((each) => [each, ...snapshot.filesUnder(each)])]
-  for (const file of files) snapshot.asked.add(file)
+  const lists = [
+    ...targets.flatMap(({ origin, sources }) => [origin, ...sources].map(({ inputs }) => inputs)),
+    ...unread.map((each) => [each, ...snapshot.filesUnder(each)]),
+  ]
+  for (const files of lists) files.forEach((file) => snapshot.asked.add(file))
   const file = baseline ?? (config.baseline && path.resolve(repository.root, config.baseline))
   if (!file) return
   runtime.cache.outside.add(file)
   snapshot.asked.add(path.relative(repository.root, file).replaceAll(path.sep, '/'))
 }
 
-/** Whether a change only edits files that a run does not consult. */
-export function isIdle(change: Change, asked: readonly string[]): boolean {
+function isIdle(change: Change, asked: readonly string[]): boolean {
   const consulted = new Set(asked)
   return change.onlyEdits() && [...change.paths].every((file) => !consulted.has(file) && !DATA_FILE.test(file))
 }

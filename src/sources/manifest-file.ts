@@ -4,7 +4,7 @@ import { type SealedObject, seal, unwrapList } from '../model/manifest.js'
 import { holdsPlaceholder } from '../model/placeholder.js'
 import type { Snapshot } from '../repository/snapshot.js'
 import { tracerFor } from '../repository/trace-file.js'
-import { memoized, once } from '../system/collections.js'
+import { memoized, once, oncePer } from '../system/collections.js'
 import type { Runtime } from '../system/runtime.js'
 import { parseJsonFile, parseManifestStream } from '../yaml/manifest-stream.js'
 import type { ParsedDocument, YamlError } from '../yaml/parse.js'
@@ -43,7 +43,12 @@ export interface ManifestFile {
 
 // Below this size, parsing again is quicker than keeping a cache entry.
 const WORTH_CACHING = 32 * 1024
-const parsed = new WeakMap<Runtime, Map<string, Promise<ManifestFile>>>()
+/** As many small files together are worth one. */
+const MANY_FILES = 20
+const parsedIn = oncePer<Runtime, Map<string, Promise<ManifestFile>>>(() => new Map())
+
+const isJson = (file: string) => file.endsWith('.json')
+const keyOf = (snapshot: Snapshot, file: string) => `${snapshot.contentId(file)}${isJson(file) ? '.json' : ''}`
 
 export function readManifestFile(
   runtime: Runtime,
@@ -51,14 +56,21 @@ export function readManifestFile(
   file: string,
   filter?: Filter,
 ): Promise<ManifestFile> {
-  const isJson = file.endsWith('.json')
-  const key = `${snapshot.contentId(file)}${isJson ? '.json' : ''}${filter?.key ?? ''}`
-  const results = memoized(parsed, runtime, () => new Map<string, Promise<ManifestFile>>())
-  return memoized(results, key, () => {
+  const key = keyOf(snapshot, file) + (filter?.key ?? '')
+  return memoized(parsedIn(runtime), key, () => {
     const text = snapshot.text(file)
-    const parse = () => Promise.resolve(parseManifestFile(text, isJson, filter))
+    const parse = () => Promise.resolve(parseManifestFile(text, isJson(file), filter))
     return text.length < WORTH_CACHING ? parse() : runtime.cache.remember('manifests', key, parse)
   })
+}
+
+/** Readies files for `readManifestFile` from one cache entry, which holds while none of them changes. */
+export async function readAhead(runtime: Runtime, snapshot: Snapshot, files: readonly string[]): Promise<void> {
+  const keys = files.map((file) => keyOf(snapshot, file))
+  if (keys.filter((key) => !parsedIn(runtime).has(key)).length < MANY_FILES) return
+  const readAll = () => Promise.all(files.map((file) => readManifestFile(runtime, snapshot, file)))
+  const results = await runtime.cache.remember('manifest-files', keys, readAll)
+  results.forEach((result, index) => parsedIn(runtime).set(keys[index] ?? '', Promise.resolve(result)))
 }
 
 const tracedFiles = new WeakMap<Snapshot, Map<string, { text: string; tracers: Map<number, Document['trace']> }>>()
@@ -95,7 +107,7 @@ const STAND_INS: [start: string, reason: string][] = [
   ['\0GITCRYPT', 'encrypted with git-crypt'],
 ]
 
-function parseManifestFile(text: string, isJson: boolean, filter?: Filter): ManifestFile {
+function parseManifestFile(text: string, asJson: boolean, filter?: Filter): ManifestFile {
   const result: ManifestFile = {
     objects: [],
     faults: [],
@@ -105,7 +117,7 @@ function parseManifestFile(text: string, isJson: boolean, filter?: Filter): Mani
     hasSkipMarker: text.includes('+argocd:skip-file-rendering'),
     hasTemplateActions: text.includes('{{'),
   }
-  for (const written of isJson ? [parseJsonFile(text)] : parseManifestStream(text)) {
+  for (const written of asJson ? [parseJsonFile(text)] : parseManifestStream(text)) {
     const span = { line: written.line, start: written.start, end: written.start + written.text.length }
     const filled = filter?.apply(written.text) ?? written.text
     const documents = filled === written.text ? [written] : parseManifestStream(filled)

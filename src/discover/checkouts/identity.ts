@@ -2,6 +2,7 @@ import { basename } from 'node:path'
 import { type Json, type JsonObject, isObject, listAt, stringAt, stringsAt } from '../../model/json.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { groupBy, once, uniqueBy } from '../../system/collections.js'
+import { digest } from '../../system/digest.js'
 
 /** `likely` rests on paths that exist here, so it cannot be held against a path that does not. */
 type Ownership = 'certain' | 'likely' | 'other'
@@ -12,7 +13,7 @@ export class Identity {
   private readonly names: Set<string>
   private readonly isNamedSomewhere: boolean
 
-  /** `mentioned` holds each `repoURL` in the repository's files, and `claims` those of its plain definitions. */
+  /** `mentioned` holds the id of each `repoURL` in the repository's files, and `claims` those of its plain definitions. */
   constructor(
     private readonly workspace: Workspace,
     mentioned: readonly string[],
@@ -22,7 +23,7 @@ export class Identity {
     const own = [...repository.remotes, ...config.repository.aliases]
     this.keys = new Set(own.map(repositoryKey))
     this.names = new Set(own.length > 0 ? own.map(repositoryName) : [basename(repository.root).toLowerCase()])
-    this.isNamedSomewhere = mentioned.some((url) => this.keys.has(repositoryKey(url)))
+    this.isNamedSomewhere = own.some((url) => mentioned.includes(repositoryId(url)))
   }
 
   /** `ownClaims` are those of the Application or ApplicationSet that asks. */
@@ -79,6 +80,11 @@ export function repositoryKey(url: string): string {
     .replace(/^(dev\.azure\.com)\/v3\//, '$1/')
     .replace(/\/(?:_git|scm)\//, '/')
     .replace(/(?:\.git)?\/?$/, '')
+}
+
+/** Equal where the keys are, and safe to keep whatever a URL holds. */
+export function repositoryId(url: string): string {
+  return digest(repositoryKey(url))
 }
 
 function repositoryName(url: string): string {

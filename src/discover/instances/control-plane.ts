@@ -1,12 +1,12 @@
 import { impliedApiVersions } from '../../live/schemas/api-versions.js'
-import type { Application } from '../../model/application.js'
+import type { Application, ArgoSettings } from '../../model/application.js'
 import { Fact } from '../../model/fact.js'
 import { matchesGlob } from '../../model/glob.js'
 import type { Manifest } from '../../model/manifest.js'
 import type { Instance, RegisteredCluster, Target } from '../../model/target.js'
 import { type Config, assumptionsFor } from '../../repository/config/config.js'
 import type { Workspace } from '../../repository/workspace.js'
-import { groupBy, memoized, once, uniqueBy } from '../../system/collections.js'
+import { groupBy, memoized, once, oncePer, uniqueBy } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
 import { CONTROL_PLANE_NAMESPACE, readApplication } from '../application.js'
 import { readSettings } from '../settings/read.js'
@@ -44,7 +44,7 @@ export class ControlPlane {
     evidence: Evidence,
     private readonly workspace: Workspace,
   ) {
-    const settings = readSettings(evidence, workspace)
+    const settings = settingsFrom(id, evidence, workspace)
     const lastOfEach = (manifests: Manifest[]) => uniqueBy(manifests.toReversed(), ({ name }) => name).reverse()
     const clusters = knownClusters(lastOfEach(evidence.clusterSecrets), workspace)
     this.instance = {
@@ -127,6 +127,19 @@ export class ControlPlane {
   }
 }
 
+const settingsIn = oncePer<Workspace, Map<string, { shown: object[]; settings: ArgoSettings }>>(() => new Map())
+
+/** Each round of discovery makes its control planes anew, and most find the same evidence as before. */
+function settingsFrom(id: string, evidence: Evidence, workspace: Workspace): ArgoSettings {
+  const shown = [evidence.manifests, evidence.fragments, evidence.charts, evidence.remotes].flat()
+  const known = settingsIn(workspace).get(id)
+  if (known?.shown.length === shown.length && shown.every((each, index) => each === known.shown[index]))
+    return known.settings
+  const settings = readSettings(evidence, workspace)
+  settingsIn(workspace).set(id, { shown, settings })
+  return settings
+}
+
 /** The name or server that an Application deploys to; `undefined` for the cluster of the instance itself. */
 export function addressOf(
   { destination: { name, server } }: Application,
@@ -148,5 +161,6 @@ function destinationNames(config: Config, known: readonly RegisteredCluster[]): 
 }
 
 function plainServer(server: string): string {
+  if (server === IN_CLUSTER.server) return server
   return server.replace(/\/$/, '').replace(/^(https:\/\/kubernetes\.default\.svc)(?:\.cluster\.local)?(?::443)?$/, '$1')
 }

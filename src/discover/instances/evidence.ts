@@ -18,7 +18,15 @@ function isClusterSecret({ kind, data }: Manifest): boolean {
 }
 
 /** All that `isAboutInstance` may hold for. */
-export const INSTANCE_KINDS = ['AppProject', 'ArgoCD', 'ConfigMap', 'Deployment', 'Secret', 'StatefulSet', 'Subscription']
+export const INSTANCE_KINDS = [
+  'AppProject',
+  'ArgoCD',
+  'ConfigMap',
+  'Deployment',
+  'Secret',
+  'StatefulSet',
+  'Subscription',
+]
 
 export function isAboutInstance(manifest: Manifest): boolean {
   return isSettingsEvidence(manifest) || isProject(manifest) || isClusterSecret(manifest)

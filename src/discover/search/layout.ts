@@ -2,10 +2,11 @@ import { posix } from 'node:path'
 import { type JsonObject, listAt, stringAt } from '../../model/json.js'
 import type { Snapshot } from '../../repository/snapshot.js'
 import { readKustomization } from '../../sources/kustomize/kustomization.js'
-import { kustomizationIn, referencedPaths } from '../../sources/kustomize/references.js'
+import { existingPaths, kustomizationIn, localTargets } from '../../sources/kustomize/references.js'
 import { KUSTOMIZATION_NAMES } from '../../sources/source-type.js'
-import { groupBy, memoized, unique } from '../../system/collections.js'
+import { groupBy, unique } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
+import type { Sieve } from '../../system/sieve.js'
 import { parseObject } from '../../yaml/parse.js'
 
 /** A chart or a kustomization. */
@@ -24,7 +25,12 @@ export interface Package {
   references: string[]
 }
 
-const CHART_FOLDERS = new Set(['templates', 'charts', 'crds', 'ci'])
+const CHART_FOLDER = /(?<=^|\/)(?:templates|charts|crds|ci)\//g
+const MARKERS = new Set(['Chart.yaml', ...KUSTOMIZATION_NAMES])
+
+export function marksPackage(file: string): boolean {
+  return MARKERS.has(file.slice(file.lastIndexOf('/') + 1))
+}
 
 /** The folders that hold a path, nearest first, down to `.`. */
 export function foldersAbove(path: string): string[] {
@@ -40,12 +46,12 @@ export class Layout {
   constructor(
     private readonly snapshot: Snapshot,
     files: readonly string[],
+    sieve: Sieve,
   ) {
-    const isMarker = (file: string) => ['Chart.yaml', ...KUSTOMIZATION_NAMES].includes(posix.basename(file))
-    const directories = unique(files.filter(isMarker).map((file) => posix.dirname(file)))
+    const directories = unique(files.filter(marksPackage).map((file) => posix.dirname(file)))
     const packages = directories
       .filter((folder) => !this.isInsideChart(`${folder}/`))
-      .map((each) => readPackage(snapshot, each))
+      .map((each) => readPackage(snapshot, each, sieve))
     this.packages = new Map(packages.map((each) => [each.directory, each]))
     const edges = packages.flatMap((from) => from.references.map((to) => ({ from, to })))
     this.referrers = groupBy(
@@ -65,9 +71,9 @@ export class Layout {
 
   /** Whether a path lies among a chart's templates, CRDs, subcharts or test values. */
   isInsideChart(path: string): boolean {
-    const steps = path.split('/')
-    const isChart = (length: number) => this.snapshot.isFile([...steps.slice(0, length), 'Chart.yaml'].join('/'))
-    return steps.slice(0, -1).some((step, index) => CHART_FOLDERS.has(step) && isChart(index))
+    for (const { index } of path.matchAll(CHART_FOLDER))
+      if (this.snapshot.isFile(`${path.slice(0, index)}Chart.yaml`)) return true
+    return false
   }
 
   /** The folders whose render may take in one of these files. */
@@ -82,38 +88,41 @@ export class Layout {
 }
 
 /** Argo CD takes a folder that has both for a kustomization. */
-function readPackage(snapshot: Snapshot, directory: string): Package {
+export function readPackage(snapshot: Snapshot, directory: string, sieve: Sieve): Package {
   const kustomization = kustomizationIn(snapshot, directory)
   const file = kustomization ?? posix.join(directory, 'Chart.yaml')
-  const base = { type: kustomization ? 'kustomize' : 'helm', directory, file } as const
+  const type = kustomization ? 'kustomize' : 'helm'
+  const read = () =>
+    kustomization
+      ? namesInKustomization(readKustomization(snapshot, file).data)
+      : namesInChart(parseObject(snapshot.text(file)).data)
   try {
-    const data = snapshot.isFile(file) ? dataOf(snapshot, file) : {}
-    return kustomization
-      ? { ...base, isPart: data.kind === 'Component', references: referencedPaths(snapshot, directory) }
-      : {
-          ...base,
-          name: stringAt(data, 'name'),
-          charts: listAt(data, 'dependencies').flatMap((dependency) => stringAt(dependency, 'name') ?? []),
-          isPart: data.type === 'library',
-          references: localDependencies(snapshot, directory, data),
-        }
+    const found = snapshot.isFile(file) ? sieve.note(type, snapshot.contentId(file), read) : undefined
+    const { name, charts, isPart, targets } = found ?? namesInChart({})
+    const references = kustomization
+      ? existingPaths(snapshot, directory, targets)
+      : targets.flatMap((target) => snapshot.resolve(`${directory}/${target}`) ?? [])
+    return { type, directory, file, name, charts, isPart, references }
   } catch (error) {
     // Its render will meet the same refusal, and report it.
-    if (error instanceof GapError) return { ...base, isPart: false, references: [] }
+    if (error instanceof GapError) return { type, directory, file, isPart: false, references: [] }
     throw error
   }
 }
 
-const charts = new Map<string, JsonObject>()
+/** What its file says of a package, wherever that lies. */
+type Names = Pick<Package, 'name' | 'charts' | 'isPart'> & { targets: string[] }
 
-function dataOf(snapshot: Snapshot, file: string): JsonObject {
-  if (!file.endsWith('Chart.yaml')) return readKustomization(snapshot, file).data
-  return memoized(charts, snapshot.contentId(file), () => parseObject(snapshot.text(file)).data)
+function namesInKustomization(data: JsonObject): Names {
+  return { isPart: data.kind === 'Component', targets: localTargets(data) }
 }
 
-function localDependencies(snapshot: Snapshot, directory: string, chart: JsonObject): string[] {
-  return listAt(chart, 'dependencies').flatMap((dependency) => {
-    const [, path] = /^file:\/\/(.+)/.exec(stringAt(dependency, 'repository') ?? '') ?? []
-    return (path && snapshot.resolve(`${directory}/${path}`)) || []
-  })
+function namesInChart(data: JsonObject): Names {
+  const dependencies = listAt(data, 'dependencies')
+  return {
+    name: stringAt(data, 'name'),
+    charts: dependencies.flatMap((dependency) => stringAt(dependency, 'name') ?? []),
+    isPart: data.type === 'library',
+    targets: dependencies.flatMap((each) => /^file:\/\/(.+)/.exec(stringAt(each, 'repository') ?? '')?.[1] ?? []),
+  }
 }

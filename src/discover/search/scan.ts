@@ -5,15 +5,16 @@ import { type Manifest, toManifest } from '../../model/manifest.js'
 import type { Notice } from '../../model/source.js'
 import type { Config } from '../../repository/config/config.js'
 import { pathMatcher } from '../../repository/globs.js'
-import type { Snapshot } from '../../repository/snapshot.js'
+import { type Snapshot, isWithin } from '../../repository/snapshot.js'
 import type { Workspace } from '../../repository/workspace.js'
-import { type FileFault, faultTracer, objectTracer, readManifestFile } from '../../sources/manifest-file.js'
+import { type FileFault, faultTracer, objectTracer, readAhead, readManifestFile } from '../../sources/manifest-file.js'
 import { KUSTOMIZATION_NAMES } from '../../sources/source-type.js'
 import { memoized, oncePer, unique } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
 import { isDefinition } from '../application.js'
+import { repositoryId } from '../checkouts/identity.js'
 import { isAboutInstance } from '../instances/evidence.js'
-import { Layout } from './layout.js'
+import { Layout, marksPackage, readPackage } from './layout.js'
 import { definitionsListedIn, isOutside } from './outside.js'
 
 export interface FoundObject {
@@ -43,7 +44,8 @@ export interface Scan {
   installing: ReadonlySet<string>
   /** Folders whose render may install an operator or a CRD. */
   extending: ReadonlySet<string>
-  repositoryUrls: string[]
+  /** For each `repoURL` in the files, its `repositoryId`. */
+  repositories: string[]
   /** Files that may define Applications or Secrets, but cannot be read. */
   unreadable: Unreadable[]
   notices: Notice[]
@@ -55,7 +57,9 @@ const MISCASED_DEFINITION = /^kind: *["']?application(?:set)?\b/im
 const APPLICATIONS_AS_VALUES = /argocd-apps|app-of-app|^application(?:s|sets|Sets):/m
 const INSTANCE_OBJECT =
   /argocd-cm|openshift-gitops-operator|argocd-cmd-params-cm|argoproj\.io\/secret-type|\bAppProject\b|kind["']?\s*:\s*["']?ArgoCD\b|argo-?cd[\w-]{0,63}-(?:controller|server)\b/
-const INSTALLATION = /\bargo-cd\b/
+/** As a chart's name or Argo CD's repository, and not as any other step of a link. */
+const INSTALLATION = /(?<![\w/.-])argo-cd\b(?!\.\w)|argoproj\/argo-cd\b|(?:chart|repoURL)["']?:.{0,200}\bargo-cd\b/i
+const COMMENT = /^ *#.*/gm
 const EXTENSION =
   /CustomResourceDefinition|\bkind: *(?:Subscription|HelmRelease|HelmChart)\b|^(?:helmCharts|dependencies):|^ *- *["']?(?:https?:|git@|github\.com)|stakater\/reloader/m
 /** Quicker than the next, and rules out most files. */
@@ -73,38 +77,56 @@ export function scanFiles(workspace: Workspace): Promise<Scan> {
 /** What a render that reads this text may yield. The last two count only where it may yield a kind that fits. */
 export function wordsOfDiscovery(text: string) {
   const { emits, hasInstanceObject, installs } = readHints(text)
-  return { shapesDiscovery: emits || text.includes('argoproj.io/secret-type'), namesSettings: hasInstanceObject, namesArgoCd: installs }
+  return {
+    shapesDiscovery: emits || text.includes('argoproj.io/secret-type'),
+    namesSettings: hasInstanceObject,
+    namesArgoCd: installs,
+  }
+}
+
+/** Whether the scan gives the same for two workspaces that differ in the content of this file. */
+export function scansAlike(file: string, ...sides: [Workspace, Workspace]): boolean {
+  const [one, other] = sides.map((workspace) => {
+    const { snapshot, runtime, config } = workspace
+    const hints = hintsIn(workspace, file, [])
+    const isListed = config.applications.some((path) => isWithin(path, file))
+    if (!hints || isListed || hints.hasDefinition || hints.hasInstanceObject || hints.hasValues) return undefined
+    const marked = marksPackage(file) && readPackage(snapshot, posix.dirname(file), runtime.cache.sieve)
+    return JSON.stringify([hints, marked])
+  })
+  return one !== undefined && one === other
 }
 
 async function scanAnew(workspace: Workspace): Promise<Scan> {
-  const { snapshot, config } = workspace
+  const { snapshot, config, runtime } = workspace
   const isExcluded = pathMatcher(config.exclude)
   const files = snapshot.files.filter((file) => !isExcluded(file))
-  const layout = new Layout(snapshot, files)
+  const layout = new Layout(snapshot, files, runtime.cache.sieve)
   const found = { definitions: [], instanceObjects: [], unreadable: [], notices: [] }
   const scan: Omit<Scan, 'emitting' | 'installing' | 'extending'> = {
     ...found,
     layout,
     plainFiles: [],
     valuesFiles: [],
-    repositoryUrls: [],
+    repositories: [],
   }
   const emitting: string[] = []
   const installing: string[] = []
+  const withObjects: { file: string; hasDefinition: boolean }[] = []
   const extending = files.filter((file) => file.includes('crds/'))
 
   // A chart's crds folder is large, and defines kinds, never objects of them.
   const isCrd = (file: string) => file.includes('crds/') && layout.isInsideChart(file) && !file.includes('templates/')
   for (const file of files.filter((each) => /\.(?:ya?ml|json|tpl)$|Kustomization$/.test(each) && !isCrd(each))) {
     const isPlain =
-      DATA_FILE.test(file) && !layout.isInsideChart(file) && !KUSTOMIZATION_NAMES.includes(posix.basename(file))
+      DATA_FILE.test(file) && !KUSTOMIZATION_NAMES.includes(posix.basename(file)) && !layout.isInsideChart(file)
     const hints = hintsIn(workspace, file, isPlain ? scan.unreadable : [])
     if (!hints) continue
     const { hasDefinition, hasInstanceObject } = hints
     if (hints.emits) emitting.push(file)
     if (hints.installs) installing.push(file)
     if (hints.extends) extending.push(file)
-    for (const url of hints.repositoryUrls) scan.repositoryUrls.push(url)
+    for (const id of hints.repositories) scan.repositories.push(id)
     // A link is another name for a file that is scanned under its own.
     if (!isPlain || snapshot.resolve(file) !== file) continue
     scan.plainFiles.push(file)
@@ -112,12 +134,18 @@ async function scanAnew(workspace: Workspace): Promise<Scan> {
     if (hints.hidesDocuments) scan.notices.push(hiddenDocuments(file))
     if (hints.hasValues) scan.valuesFiles.push(file)
     if (hasDefinition || hasInstanceObject)
-      await addObjects(workspace, file, hasDefinition && !isOutside(file, workspace), scan)
+      withObjects.push({ file, hasDefinition: hasDefinition && !isOutside(file, workspace) })
   }
+  await readAhead(
+    runtime,
+    snapshot,
+    withObjects.map(({ file }) => file),
+  )
+  for (const { file, hasDefinition } of withObjects) await addObjects(workspace, file, hasDefinition, scan)
   for (const path of config.applications) addListed(path, workspace, scan)
   return {
     ...scan,
-    repositoryUrls: unique(scan.repositoryUrls),
+    repositories: unique(scan.repositories),
     emitting: layout.foldersReaching(emitting),
     installing: layout.foldersReaching(installing),
     extending: layout.foldersReaching(extending),
@@ -167,17 +195,15 @@ function readHints(text: string) {
     hasDefinition,
     hasInstanceObject,
     emits: hasDefinition || APPLICATIONS_AS_VALUES.test(text),
-    installs: hasInstanceObject || INSTALLATION.test(text),
+    installs: hasInstanceObject || (text.includes('argo-cd') && INSTALLATION.test(text.replace(COMMENT, ''))),
     extends: EXTENSION.test(text),
     hasGenerator: /^secretGenerator:/m.test(text),
     hidesDocuments: /\r---\r(?!\n)/.test(text),
     hasValues: VALUES_WORD.test(text) && VALUES.test(text),
-    repositoryUrls: unique([...text.matchAll(REPOSITORY_URL)].map(([, url = '']) => url)),
+    repositories: unique(unique([...text.matchAll(REPOSITORY_URL)].map(([, url = '']) => url)).map(repositoryId)),
   }
 }
 
-// By content, since the base of a change and each trial fix are nearly the same files again.
-const hintsById = new Map<string, ReturnType<typeof readHints> | undefined>()
 const NO_HINTS = readHints('')
 
 function hintsIn({ snapshot, runtime }: Workspace, file: string, unreadable: Scan['unreadable']) {
@@ -188,7 +214,7 @@ function hintsIn({ snapshot, runtime }: Workspace, file: string, unreadable: Sca
       const hints = readHints(snapshot.text(file))
       return isDeepStrictEqual(hints, NO_HINTS) ? undefined : hints
     }
-    return runtime.cache.sieve.search('hints', id, () => memoized(hintsById, id, find)) ?? NO_HINTS
+    return runtime.cache.sieve.note('hints', id, find) ?? NO_HINTS
   } catch (error) {
     if (!(error instanceof GapError)) throw error
     unreadable.push({ file, message: `${error.message}, so no Application is looked for in it` })

@@ -5,7 +5,7 @@ import type { Manifest } from '../../model/manifest.js'
 import type { Notice, RenderedSource } from '../../model/source.js'
 import type { Target } from '../../model/target.js'
 import { isWithin } from '../../repository/snapshot.js'
-import { groupBy, memoized } from '../../system/collections.js'
+import { groupBy, memoized, oncePer } from '../../system/collections.js'
 import type { Gap } from '../../system/gap.js'
 import { referencedFiles } from '../checkouts/identity.js'
 import { foldersAbove } from '../search/layout.js'
@@ -132,16 +132,24 @@ export class Deployed {
     const read = (path: string, source?: RenderedSource) =>
       memoized(this.readers, path, () => []).push({ tree, source })
     for (const source of sources) {
-      for (const file of source.inputs) read(file, source)
+      for (const file of inputsBesideTemplates(source)) read(file, source)
       if (source.directory === undefined) continue
       if (source.type !== 'directory' || source.manifests.length > 0) read(source.directory, source)
       if (source.type === 'plugin') this.byPlugins.add(source.directory)
     }
     if (deployable.origin.kind === 'application-set') for (const file of deployable.origin.inputs) read(file)
-    const blocks = application?.sources.map(valueOf).filter(isObject) ?? []
-    for (const { path } of referencedFiles(blocks)) read(path)
+    if (application) for (const { path } of filesReferencedBy(application)) read(path)
   }
 }
+
+/** Nothing among a chart's templates is a root or a plain file, and they are most of all inputs. */
+const inputsBesideTemplates = oncePer(({ type, inputs }: RenderedSource) => {
+  const charts = type === 'helm' ? inputs.filter((file) => /(?:^|\/)Chart\.yaml$/.test(file)) : []
+  const folders = charts.map((file) => file.replace(/Chart\.yaml$/, 'templates/'))
+  return inputs.filter((file) => !folders.some((folder) => file.startsWith(folder)))
+})
+
+const filesReferencedBy = oncePer(({ sources }: Application) => referencedFiles(sources.map(valueOf).filter(isObject)))
 
 interface Reader {
   tree: Tree

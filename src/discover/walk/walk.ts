@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { JsonObject } from '../../model/json.js'
 import type { Workspace } from '../../repository/workspace.js'
-import { memoized, uniqueBy } from '../../system/collections.js'
+import { oncePer, uniqueBy } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
 import type { Gap } from '../../system/gap.js'
 import { LIMITS } from '../../system/limits.js'
@@ -117,13 +117,13 @@ function successorIn({ members: [top, ...descendants] }: Tree): Deployable | und
   )
 }
 
-const digests = new WeakMap<JsonObject, string>()
+const digestOf = oncePer((data: JsonObject) => digest(data))
 
 /** Equal for two items that would render alike. */
 function contentOf({ subject, host = '' }: Deployable): string {
   if (isStandalone(subject)) return subject.id
   const { data, namespace } = subject.manifest
-  return `${host} ${namespace || subject.namespace} ${memoized(digests, data, () => digest(data))}`
+  return `${host} ${namespace || subject.namespace} ${digestOf(data)}`
 }
 
 interface Visit {

@@ -55,7 +55,9 @@ export function footprintOf(rendered: readonly RenderedSource[], namespace: stri
     ]),
     charts: unique(sources.flatMap(({ charts }) => charts.map(({ name }) => name))),
     installs: installedIn(sources),
-    shapesDiscovery: rendered.some((source) => bearsOnInstance(source.type === 'helm' ? { ...source, charts: [] } : source)),
+    shapesDiscovery: rendered.some((source) =>
+      bearsOnInstance(source.type === 'helm' ? { ...source, charts: [] } : source),
+    ),
     hasTellingValues: rendered.some(hasTellingValues),
   }
 }
@@ -109,7 +111,9 @@ export function footprintInText(
   const pieces = unique(texts.flatMap(({ imagePieces }) => imagePieces))
   const kinds = unique([...known.kinds, ...texts.flatMap((text) => text.kinds)])
   // The charts of a Helm source are known before it is rendered.
-  const mayInstallChart = sources.some(({ type }) => type !== 'helm' && type !== 'ref') || INSTALLER_KINDS.some((kind) => mayHold(kinds, kind))
+  const mayInstallChart =
+    sources.some(({ type }) => type !== 'helm' && type !== 'ref') ||
+    INSTALLER_KINDS.some((kind) => mayHold(kinds, kind))
   const mayHoldSettings = INSTANCE_KINDS.some((kind) => mayHold(kinds, kind))
   return {
     ...known,
@@ -123,7 +127,12 @@ export function footprintInText(
       ...(texts.some(({ namesReloader }) => namesReloader) ? [RELOADER] : []),
       ...(pieces.length > 0 ? images() : []).flatMap(({ id, image }) => (canSpell(image, pieces) ? id : [])),
     ]),
-    shapesDiscovery: known.shapesDiscovery || texts.some((text) => text.shapesDiscovery || (text.namesSettings && mayHoldSettings) || (text.namesArgoCd && mayInstallChart)),
+    shapesDiscovery:
+      known.shapesDiscovery ||
+      texts.some(
+        (text) =>
+          text.shapesDiscovery || (text.namesSettings && mayHoldSettings) || (text.namesArgoCd && mayInstallChart),
+      ),
   }
 }
 
@@ -137,7 +146,10 @@ const images = once(() => OPERATORS.flatMap(({ id, images = [] }) => images.map(
 /** A name, alone or with the steps of a path before it, that ends in a step of some operator's image. */
 const imagePiece = once(() => {
   const steps = unique(images().flatMap(({ image }) => image.split('/'))).map((step) => step.replace(/\W/g, '\\$&'))
-  return new RegExp(`(?<![\\w.-])(?:${steps.join('|')})(?![\\w-]|[./][\\w-])(?<=((?:[\\w.-]{1,99}/){0,3}[\\w.-]{1,99}))`, 'g')
+  return new RegExp(
+    `(?<![\\w.-])(?:${steps.join('|')})(?![\\w-]|[./][\\w-])(?<=((?:[\\w.-]{1,99}/){0,3}[\\w.-]{1,99}))`,
+    'g',
+  )
 })
 
 /** A chart may keep the registry and each step of an image's name in a value of its own. */

@@ -114,6 +114,7 @@ class Survey {
   readonly head: Renders
   private readonly base: Renders | undefined
   private readonly wanted = new Set<string>()
+  private isBaseDerived = false
 
   constructor(private readonly request: Request) {
     const { head, base, graph } = request
@@ -122,9 +123,12 @@ class Survey {
   }
 
   async discover(): Promise<Side[]> {
-    this.sides = []
-    for (const renders of [this.head, this.base ?? []].flat())
-      this.sides.push(sideOf(renders, await renders.discover(), this.request.assumeDiff))
+    const { head, base, request } = this
+    const now = await head.discover()
+    const derived = await base?.derive(now)
+    this.isBaseDerived = derived !== undefined
+    this.sides = [sideOf(head, now, request.assumeDiff)]
+    if (base) this.sides.push(sideOf(base, derived ?? (await base.discover()), request.assumeDiff))
     return this.sides
   }
 
@@ -176,8 +180,15 @@ class Survey {
 
   private async complete(isJudged: (target: Target) => boolean): Promise<void> {
     const completed: Side[] = []
-    for (const side of this.sides)
-      completed.push(sideOf(side.renders, await side.renders.complete(side), this.request.assumeDiff))
+    for (const side of this.sides) {
+      const [head] = completed
+      const discovery = await (head && this.isBaseDerived ? side.renders.derive(head) : side.renders.complete(side))
+      if (!discovery) {
+        await this.discover()
+        return
+      }
+      completed.push(sideOf(side.renders, discovery, this.request.assumeDiff))
+    }
     this.sides = completed
     // Only discovery works out which API versions a chart is told of.
     const asksForApis = ({ clusters, renders }: Side) =>

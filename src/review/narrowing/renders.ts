@@ -16,9 +16,10 @@ import { GapError } from '../../system/gap.js'
 import type { Change } from '../changed-files.js'
 import { type Footprint, type RendererFile, footprintInText, footprintOf } from './footprint.js'
 import type { Graph } from './graph.js'
+import { leavesDiscovery, looksAlikeToDiscovery } from './same-discovery.js'
 
 /** An Application's sources, rendered or only outlined. */
-interface Render {
+export interface Render {
   /** The same on both sides of a change, unless the Application's own source blocks differ. */
   key: string
   sources: RenderedSource[]
@@ -76,7 +77,7 @@ export class Renders {
    */
   async complete({ targets, notices }: Discovery): Promise<Discovery> {
     const completed = targets.map(async (target) => {
-      const known = target.sources[0] && this.byPlace.get(target.sources[0].place)
+      const known = this.known(target)
       if (!known?.render.isOutline || !this.wanted.has(known.render.key)) return target
       const { sources } = await this.render(known.context, known.places)
       return { ...target, sources: sources.map(withInstalledCharts) }
@@ -84,9 +85,49 @@ export class Renders {
     return { targets: await Promise.all(completed), notices }
   }
 
+  /**
+   * What discovery would find here, from what it found in the other state: the same, but for the objects of the
+   * Applications that the difference reaches. `undefined` where the difference may bear on discovery itself.
+   */
+  async derive({ targets, notices }: Discovery): Promise<Discovery | undefined> {
+    if (!this.origin) return undefined
+    const { renders: other, change } = this.origin
+    const isReached = ({ sources }: Target) =>
+      sources.some((source) => change.reaches(source, other.workspace.snapshot))
+    const reached = targets.filter(isReached)
+    if (!leavesDiscovery(change, [other.workspace, this.workspace], targets, reached)) return undefined
+    const twins = await Promise.all(reached.map(async (target) => [target, await this.twinOf(target, other)] as const))
+    if (twins.some(([, twin]) => !twin)) return undefined
+    const twinOf = new Map(twins)
+    return { targets: targets.map((target) => twinOf.get(target) ?? target), notices }
+  }
+
+  private async twinOf(target: Target, other: Renders): Promise<Target | undefined> {
+    const known = other.known(target)
+    if (!known || !target.application) return undefined
+    const [snapshot, theirs] = [this.workspace.snapshot, other.workspace.snapshot]
+    const openRepository: RenderContext['openRepository'] = async (...request) => {
+      const checkout = await known.context.openRepository(...request)
+      return checkout.snapshot === theirs ? { ...checkout, snapshot } : checkout
+    }
+    const context = withProperties(known.context, {
+      snapshot: { value: snapshot },
+      openRepository: { value: openRepository },
+    })
+    const render = await this.render(context, known.places)
+    const isAlike =
+      this.keyOfWorkspace(context) === other.keyOfWorkspace(known.context) &&
+      looksAlikeToDiscovery(known.render, render)
+    return isAlike ? { ...target, sources: render.sources } : undefined
+  }
+
   /** `undefined` for a target that has nothing to render. */
-  of({ sources: [source] }: Target): Render | undefined {
-    return source && this.byPlace.get(source.place)?.render
+  of(target: Target): Render | undefined {
+    return (this.known(target) ?? this.origin?.renders.known(target))?.render
+  }
+
+  private known({ sources: [source] }: Target) {
+    return source && this.byPlace.get(source.place)
   }
 
   private async render(context: RenderContext, places: Place[]): Promise<Render> {
@@ -142,7 +183,7 @@ export class Renders {
       return outlined
 
     let apiVersions: readonly string[] | undefined
-    const asking = withProperty(context, 'apiVersions', { get: () => (apiVersions = context.apiVersions) })
+    const asking = withProperties(context, { apiVersions: { get: () => (apiVersions = context.apiVersions) } })
     const sources = await renderSources(asking, places)
     const footprint = footprintOf(sources, application.destinationNamespace)
     // Beside other CRDs it may give other objects, so only the outline from its text holds for good.
@@ -167,9 +208,9 @@ export class Renders {
       given.push([...files])
       throw PUT_OFF
     }
-    const sources = (await renderSources(withProperty(context, 'beforeRender', { value: beforeRender }), places)).map(
-      (source) => ({ ...source, gaps: source.gaps.filter(({ reason }) => reason !== PUT_OFF.message) }),
-    )
+    const sources = (
+      await renderSources(withProperties(context, { beforeRender: { value: beforeRender } }), places)
+    ).map((source) => ({ ...source, gaps: source.gaps.filter(({ reason }) => reason !== PUT_OFF.message) }))
     const isOutline = given.length > 0
     if (kept) return { sources, footprint: kept.footprint, isOutline }
     const footprint = isOutline
@@ -181,7 +222,13 @@ export class Renders {
 }
 
 /** A spread would call the getter of `apiVersions`, and discovery notes each call. */
-function withProperty(context: RenderContext, name: keyof RenderContext, property: PropertyDescriptor): RenderContext {
-  const properties = { ...Object.getOwnPropertyDescriptors(context), [name]: { ...property, enumerable: true } }
-  return Object.defineProperties({}, properties) as RenderContext
+function withProperties(
+  context: RenderContext,
+  own: { [Name in keyof RenderContext]?: PropertyDescriptor },
+): RenderContext {
+  const added = Object.entries(own).map(([name, property]) => [name, { ...property, enumerable: true }] as const)
+  return Object.defineProperties(
+    {},
+    { ...Object.getOwnPropertyDescriptors(context), ...Object.fromEntries(added) },
+  ) as RenderContext
 }

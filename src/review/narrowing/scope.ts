@@ -66,6 +66,7 @@ export function revisedIds(base: Side, head: Side, change: Change): Set<string> 
   for (const target of head.targets) {
     const old = olds.get(target.id)
     olds.delete(target.id)
+    if (old === target) continue
     if (old && instanceKey(old.instance) !== instanceKey(target.instance)) return undefined
     if (!old || isRevised(target) || standingOf(old) !== standingOf(target)) ids.add(target.id)
   }

@@ -3,8 +3,7 @@ import { type Json, type Path, listAt, stringAt, stringsAt, valueAt } from '../.
 import { expandPattern } from '../../model/path.js'
 import type { Snapshot } from '../../repository/snapshot.js'
 import { unique } from '../../system/collections.js'
-import { GapError } from '../../system/gap.js'
-import { FIELDS, SINGLE_FIELDS, kustomizationsIn, readKustomization } from './kustomization.js'
+import { FIELDS, SINGLE_FIELDS, kustomizationsIn } from './kustomization.js'
 
 const GENERATOR_FILES = [['files', '*'], ['envs', '*'], ['env']]
 
@@ -64,18 +63,15 @@ export function kustomizationIn(snapshot: Snapshot, directory: string): string |
   return kustomizationsIn(snapshot, directory)[0]
 }
 
-/** The files and folders of the snapshot that the kustomization in a folder names itself. Nothing is rendered. */
-export function referencedPaths(snapshot: Snapshot, directory: string): string[] {
-  const file = kustomizationIn(snapshot, directory)
-  try {
-    const targets = file === undefined ? [] : namedBy(readKustomization(snapshot, file).data)
-    const local = targets.filter((target) => !isFileUrl(target) && !parseRemoteBase(target) && !isInline(target))
-    const paths = unique(local.flatMap((target) => snapshot.resolve(`${directory}/${target}`) ?? []))
-    return paths.filter((path) => snapshot.isFile(path) || snapshot.isDirectory(path))
-  } catch (error) {
-    if (error instanceof GapError) return []
-    throw error
-  }
+/** What a kustomization names that may be a path from its folder. */
+export function localTargets(kustomization: Json): string[] {
+  return namedBy(kustomization).filter((target) => !isFileUrl(target) && !parseRemoteBase(target) && !isInline(target))
+}
+
+/** Those of the targets that are files or folders of the snapshot. */
+export function existingPaths(snapshot: Snapshot, directory: string, targets: readonly string[]): string[] {
+  const paths = unique(targets.flatMap((target) => snapshot.resolve(`${directory}/${target}`) ?? []))
+  return paths.filter((path) => snapshot.isFile(path) || snapshot.isDirectory(path))
 }
 
 function namedBy(data: Json): string[] {

@@ -3,7 +3,9 @@ import { expect, test } from 'vitest'
 import { Snapshot } from '../../../src/repository/snapshot.js'
 import { FIELDS } from '../../../src/sources/kustomize/kustomization.js'
 import { splitImage } from '../../../src/sources/kustomize/load/overrides.js'
-import { parseRemoteBase, referencedPaths } from '../../../src/sources/kustomize/references.js'
+import { readPackage } from '../../../src/discover/search/layout.js'
+import { Sieve } from '../../../src/system/sieve.js'
+import { parseRemoteBase } from '../../../src/sources/kustomize/references.js'
 import { identityOf, selects } from '../../../src/sources/kustomize/trace/selector.js'
 import { printYaml } from '../../../src/yaml/print.js'
 import { deployment, renderSource } from '../../support/sources.js'
@@ -123,7 +125,7 @@ test('any value in any field is built, refused or a gap, but never a fault of ou
       const { gaps, failures, manifests } = await renderSource('', {}, { snapshot })
       await Promise.all([...failures, ...manifests].map(({ trace }) => trace(['spec', 'replicas'])))
       expect(gaps.filter(({ code }) => code === 'internal')).toEqual([])
-      expect(referencedPaths(snapshot, 'shop').every((path) => path.startsWith('shop'))).toBe(true)
+      expect(readPackage(snapshot, 'shop', new Sieve()).references.every((path) => path.startsWith('shop'))).toBe(true)
     },
   )
   await fc.assert(property, { ...seeded, numRuns: 60 })
@@ -149,7 +151,7 @@ test('the references of a kustomization are its local files and folders', () => 
     ['shop/kustomization.yaml', printYaml(kustomization)],
     ...others.map((file) => [file, '']),
   ])
-  expect(referencedPaths(snapshot, 'shop')).toEqual([
+  expect(readPackage(snapshot, 'shop', new Sieve()).references).toEqual([
     'base',
     'shop/tls.key',
     'shop/charts/db',

@@ -58,7 +58,7 @@ async function takeTurns(queue: Turn[]): Promise<void> {
   try {
     // The last result waits for the folder to go, so that none outlasts a run.
     const handOverLast = await withScratch(async (scratch) => {
-      for (const folder = new ChartFolder(scratch); ; ) {
+      for (const folder = new ChartFolder(scratch); ;) {
         const handOver = await turn.work(folder)
         const next = queue.shift()
         if (!next) return handOver
