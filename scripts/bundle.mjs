@@ -53,12 +53,12 @@ const largeLibrariesIn = (folder) => ({
 
 /**
  * In Node 20, each `{ ...old, added }` gets a hidden class of its own, which makes it and all code that reads it some
- * twenty times slower. Naming the prototype first, which changes nothing, takes V8 down another path.
+ * twenty times slower; js-yaml's state is made so. Naming the prototype first, which changes nothing, takes V8 down another path.
  */
 const quickSpreads = {
   name: 'quick-spreads',
   setup(bundler) {
-    bundler.onLoad({ filter: /\.ts$/ }, ({ path: file }) => {
+    bundler.onLoad({ filter: /\.ts$|js-yaml\.mjs$/ }, ({ path: file }) => {
       const text = fs.readFileSync(file, 'utf8')
       const cuts = [0]
       const visit = (node) => {
@@ -68,7 +68,7 @@ const quickSpreads = {
       }
       visit(ts.createSourceFile(file, text, ts.ScriptTarget.Latest))
       const pieces = cuts.map((cut, index) => text.slice(cut, cuts[index + 1]))
-      return { contents: pieces.join('__proto__: Object.prototype,'), loader: 'ts' }
+      return { contents: pieces.join('__proto__: Object.prototype,'), loader: 'default' }
     })
   },
 }

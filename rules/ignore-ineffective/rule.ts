@@ -69,7 +69,7 @@ export const ignoreIneffective: Rule = {
           cluster,
           target,
           judge,
-          resources: cluster.compared,
+          resources: cluster.compared(),
           verdicts,
           sharedBy: `argocd-cm of ${cluster.instance.id}`,
         }),

@@ -1,7 +1,7 @@
 import { annotationCommands } from '../report/github.js'
 import { exitOnSignals } from '../system/cleanup.js'
 import { UsageError, messageOf } from '../system/errors.js'
-import { tuneForLongRun } from '../system/v8.js'
+import { tuneForLinting } from '../system/v8.js'
 import { readInputs } from './inputs.js'
 import { runAction } from './run.js'
 import { log } from './step.js'
@@ -17,7 +17,7 @@ async function main(): Promise<number> {
   }
 }
 
-tuneForLongRun()
+tuneForLinting()
 exitOnSignals()
 // Until the run says otherwise, so that no early end passes for a clean result.
 process.exitCode = 2

@@ -8,6 +8,7 @@ import vm from 'node:vm'
 import { attempt, store } from '../system/cache-files.js'
 import { defaultCacheDirectory } from '../system/cache.js'
 import { memoized } from '../system/collections.js'
+import { tuneForLinting, untuned } from '../system/v8.js'
 
 /** Most runs need these. */
 const STORED = ['./command.js', './engine.js', './vendor/yaml.js']
@@ -38,7 +39,7 @@ function compile(bundle: string): vm.Script {
   if (script.cachedDataRejected !== false && !isBrief && process.platform !== 'win32') {
     process.on('exit', (status) => {
       if (status > 1) return
-      const code = script.createCachedData()
+      const code = untuned(() => script.createCachedData())
       store(file, [sealOf(bundle, code), code])
     })
   }
@@ -52,8 +53,10 @@ function load(name: string): unknown {
   if (!STORED.includes(name)) return requirePlainly(name)
   return memoized(modules, name, () => {
     const [bundle, module] = [path.join(import.meta.dirname, name), { exports: {} }]
-    const start = compile(bundle).runInThisContext() as (...scope: unknown[]) => void
+    const start = untuned(() => compile(bundle)).runInThisContext() as (...scope: unknown[]) => void
     start(load, module, module.exports, path.dirname(bundle))
+    // Not sooner, as Node's own modules load from stored code too.
+    if (name === './engine.js') tuneForLinting()
     return module
   }).exports
 }

@@ -1,9 +1,7 @@
 import { exitOnSignals } from '../system/cleanup.js'
-import { tuneForLongRun } from '../system/v8.js'
 import { runProgram } from './program.js'
 
 exitOnSignals()
-tuneForLongRun()
 // Until the program says otherwise, the work is not done.
 process.exitCode = 2
 // A failed write is reported to the code that made it; without a listener it would also crash the process.

@@ -17,7 +17,7 @@ export interface Cluster {
   assumed: Assumptions
   schemas: Schemas
   /** The objects that Argo CD compares. Of duplicates within a target, only the last. */
-  compared: readonly Resource[]
+  compared(): readonly Resource[]
   /** All of a target's objects, hooks and excluded kinds included. */
   resourcesOf(target: Target): readonly Resource[]
   /** The objects of a kind that reach the cluster, so hooks too. */
@@ -68,9 +68,7 @@ function assemble(
     config,
     assumed,
     schemas,
-    get compared() {
-      return compared()
-    },
+    compared,
     resourcesOf: resources,
     ofKind: (group, kind) => byKind().get(`${group}/${kind}`) ?? [],
     named: (group, kind, namespace, name) => byIdentity().get(identityOf({ group, kind, namespace, name })) ?? [],

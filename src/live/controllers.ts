@@ -157,7 +157,7 @@ const withFlags = oncePer((cluster: Cluster) =>
 )
 
 const resourcesByKind = oncePer(({ compared }: Cluster) => [
-  ...groupBy(compared, ({ group, kind }) => `${group}/${kind}`).values(),
+  ...groupBy(compared(), ({ group, kind }) => `${group}/${kind}`).values(),
 ])
 
 function ofKinds(cluster: Cluster, group: string, kind: string): readonly Resource[] {

@@ -1,7 +1,10 @@
 import { type Json, type Path, valueAt } from './json.js'
 
 export function toPointer(path: Path): string {
-  return path.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('')
+  let pointer = ''
+  for (const step of path)
+    pointer += `/${typeof step === 'string' && /[~/]/.test(step) ? step.replaceAll('~', '~0').replaceAll('/', '~1') : step}`
+  return pointer
 }
 
 /** Splits a pointer as Argo CD's JSON Patch library does: whatever precedes the first slash is dropped. */

@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import { type JsonObject, valueAt } from '../../model/json.js'
 import type { Snapshot } from '../../repository/snapshot.js'
-import { uniqueBy } from '../../system/collections.js'
+import { once, uniqueBy } from '../../system/collections.js'
 import { parseObject } from '../../yaml/parse.js'
 
 /** One way to render a root chart. Value files are paths in the snapshot. */
@@ -46,10 +46,10 @@ export function environmentIn(file: string): string | undefined {
 /** The value files that a chart which nothing points at is probably installed with, one environment at a time. */
 export function environmentsOf(snapshot: Snapshot, chart: string, readable: ReadonlySet<string>): Environment[] {
   const valuesIn = (file: string) => (readable.has(file) ? parseObject(snapshot.text(file)).data : {})
-  const defaults = valuesIn(posix.join(chart, 'values.yaml'))
+  const defaultValues = once(() => valuesIn(posix.join(chart, 'values.yaml')))
   const fitsChart = ({ file }: NamedFile) => {
     const keys = Object.keys(valuesIn(file))
-    return keys.length > 0 && keys.every((key) => key in defaults)
+    return keys.length > 0 && keys.every((key) => key in defaultValues())
   }
   const beside = snapshot.list(chart).map((name) => {
     const [, after, before] = BESIDE_THE_CHART.exec(name) ?? []
@@ -69,6 +69,7 @@ export function environmentsOf(snapshot: Snapshot, chart: string, readable: Read
   // A lone file such as values-seed.yaml is a special case beside the defaults, which are then meant for use too.
   const areDefaultsUsed = environments.length < 2 && !environments.some(({ name }) => STAGE.test(name))
   if (!areDefaultsUsed) return environments
+  const defaults = defaultValues()
   const isBlank = Object.keys(defaults).length === 0 && shared.length === 0
   const isIncomplete = isBlank
     ? templatesOf(snapshot, chart).includes('.Values')

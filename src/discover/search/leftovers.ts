@@ -82,7 +82,8 @@ function chartOfValues(file: string, { layout }: Scan, { snapshot }: Workspace):
 
 /** Argo CD's own objects are linted by themselves only if they are all that there is. */
 async function holdsManifests({ runtime, snapshot }: Workspace, file: string, isAlone: boolean): Promise<boolean> {
-  if (!/\bkind["']?\s*:/.test(snapshot.text(file))) return false
+  const namesKind = () => /\bkind["']?\s*:/.test(snapshot.text(file)) || undefined
+  if (!runtime.cache.sieve.note('kind', snapshot.contentId(file), namesKind)) return false
   const { objects, faults, looksLikeManifest, encrypted } = await readManifestFile(runtime, snapshot, file)
   if (encrypted || (looksLikeManifest && faults.some(({ kindless }) => !kindless))) return true
   return objects

@@ -5,7 +5,7 @@ import type { Place } from '../../model/document.js'
 import { valueAt } from '../../model/json.js'
 import type { Target } from '../../model/target.js'
 import type { Assumptions } from '../../repository/config/config.js'
-import { memoized, uniqueBy } from '../../system/collections.js'
+import { memoized, oncePer, uniqueBy } from '../../system/collections.js'
 import { type Mention, installedBy } from './installed.js'
 import type { Operator } from './operators.js'
 import { type Table, tableOf } from './table.js'
@@ -22,7 +22,13 @@ export interface Release {
   servesRetired?: boolean
 }
 
+const placesIn = oncePer<Table, Map<string, Release | undefined>>(() => new Map())
+
 export function placeInTable(table: Table, written: string): Release | undefined {
+  return memoized(placesIn(table), written, () => findPlace(table, written))
+}
+
+function findPlace(table: Table, written: string): Release | undefined {
   const version = coerce(written)?.version
   if (!version) return undefined
   const { releases } = table.catalogue

@@ -5,6 +5,7 @@ import { INSTALLER_KINDS, withInstalledCharts } from '../../discover/walk/annota
 import { definitionsInValues } from '../../discover/walk/from-values.js'
 import { CRD_KIND, definedKind, sightingsIn } from '../../live/schemas/installed.js'
 import { OPERATORS } from '../../live/schemas/operators.js'
+import { listAt, stringAt } from '../../model/json.js'
 import type { Manifest } from '../../model/manifest.js'
 import type { RenderedSource } from '../../model/source.js'
 import { memoized, once, unique } from '../../system/collections.js'
@@ -78,11 +79,10 @@ export function installedIn(sources: readonly RenderedSource[]): string[] {
   const names = sources.flatMap(({ manifests, fragments, charts, remotes }) => [
     ...[...manifests, ...fragments].flatMap(({ kind, name, data }) =>
       kind === 'Deployment'
-        ? `${name} ${
-            JSON.stringify(data.spec ?? {})
-              .match(/"image":"[^"]*/g)
-              ?.join(' ') ?? ''
-          }`
+        ? [
+            name,
+            ...listAt(data, 'spec', 'template', 'spec', 'containers').flatMap((each) => stringAt(each, 'image') ?? []),
+          ]
         : [],
     ),
     ...charts.map(({ name }) => name),

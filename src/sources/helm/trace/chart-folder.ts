@@ -18,7 +18,8 @@ export class ChartFolder {
     const wanted = new Map<string, string>()
     files.forEach(({ id }, path) => wanted.set(path, `id ${id}`))
     changes.forEach((text, path) => wanted.set(path, `text ${text}`))
-    for (const path of this.held.keys()) if (!wanted.has(path)) fs.unlinkSync(join(this.scratch, path))
+    // Also those that are replaced: ext4 sends a file to the disk if it is written over.
+    for (const [path, held] of this.held) if (wanted.get(path) !== held) fs.unlinkSync(join(this.scratch, path))
     const differing = [...wanted.keys()].filter((path) => wanted.get(path) !== this.held.get(path))
     writeFiles(
       this.scratch,

@@ -1,10 +1,11 @@
 import { type Json, type JsonObject, type Path, isObject, valueAt } from '../../../model/json.js'
-import { groupBy } from '../../../system/collections.js'
+import { groupBy, memoized } from '../../../system/collections.js'
 import { parseObject } from '../../../yaml/parse.js'
 import { printYaml } from '../../../yaml/print.js'
 import { type Edit, applyEdits, pinned, siteEdits } from './baseline.js'
 import { pairObjects } from './compare.js'
 import { emittedOf } from './confirm.js'
+import { dataOf } from './origin.js'
 import type { Rendered } from './outcome.js'
 import { maskActions, outlinesOf } from './outline.js'
 import { type Found, type Wanted, readFrom, spotsAt } from './read-template.js'
@@ -113,6 +114,7 @@ type Mark = { file: string; start: number } | { file: string; path: Path }
 
 const INFIX = '__dl'
 const KEY = /^( *(?:- +)*)(["']?)([^\s"'#:{[][^"'\n]*?)\2:(?=\s|$)/gm
+const keysById = new Map<string, RegExpExecArray[]>()
 
 class Markers {
   private readonly marks: Mark[] = []
@@ -154,8 +156,8 @@ class Markers {
 
   private markTemplate(path: string, file: TreeFile, edits: Edit[]): string {
     const text = textOf(file)
-    const { masked } = maskActions(text, actionsOf(file))
-    const insertions = [...masked.matchAll(KEY)].flatMap(({ 1: margin = '', 2: quote = '', 3: key = '', index }) => {
+    const lines = memoized(keysById, file.id, () => [...maskActions(text, actionsOf(file)).masked.matchAll(KEY)])
+    const insertions = lines.flatMap(({ 1: margin = '', 2: quote = '', 3: key = '', index }) => {
       if (!this.keys.has(key) || !text.startsWith(margin, index)) return []
       const start = index + margin.length
       const marker = this.add(key, { file: path, start })
@@ -168,7 +170,7 @@ class Markers {
   private markValues(file: string, content: TreeFile, edits: Edit[]): string {
     const text = textOf(content)
     if (![...this.keys].some((key) => text.includes(key))) return ''
-    const { data } = parseObject(applyEdits(text, edits))
+    const data = edits.length > 0 ? parseObject(applyEdits(text, edits)).data : dataOf(content)
     const mark = (node: Json, path: Path): Json => {
       if (Array.isArray(node)) return node.map((item, index) => mark(item, [...path, index]))
       if (!isObject(node)) return node

@@ -8,7 +8,7 @@ import { type Origin, type TreeFile, textOf } from './tree.js'
 
 const parsed = new Map<string, JsonObject>()
 
-function dataOf(file: TreeFile): JsonObject {
+export function dataOf(file: TreeFile): JsonObject {
   return memoized(parsed, file.id, () => parseObject(textOf(file)).data)
 }
 
