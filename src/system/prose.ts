@@ -12,6 +12,7 @@ export function countOf(count: number, singular: string, plural = `${singular}s`
 
 /** The candidate that a word is probably a misspelling of. */
 export function nearMiss(word: string, candidates: readonly string[]): string | undefined {
+  if (candidates.includes(word)) return word
   const lowered = candidates.map((candidate) => candidate.toLowerCase())
   if (lowered.length === 0) return undefined
   const best = closest(word.toLowerCase(), lowered)

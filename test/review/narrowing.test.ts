@@ -284,4 +284,85 @@ describe('the work of a run', () => {
     git(root, 'tag', '-f', 'v1')
     expect((await run()).found).toEqual(['hpa-replicas billing'])
   })
+
+  const wrapper = (name, dependency, values) => ({
+    ...chart(name, ''),
+    [`${name}/Chart.yaml`]: {
+      ...{ apiVersion: 'v2', name, version: '1.0.0' },
+      dependencies: [{ name: dependency, version: '2.0.0', repository: 'https://argoproj.github.io/argo-helm' }],
+    },
+    [`${name}/values.yaml`]: { [dependency]: values },
+  })
+  const ignoresReplicas = {
+    'resource.customizations.ignoreDifferences.apps_Deployment': 'jsonPointers: [/spec/replicas]',
+  }
+  const elsewhere = { 'argocd/shop.yaml': '' }
+
+  test.for(
+    Object.entries({
+      'the values of a chart that cannot be had': {
+        ...elsewhere,
+        ...wrapper('apps', 'argocd-apps', { applications: { shop: application('shop').spec } }),
+      },
+      "the values of Argo CD's chart": wrapper('argo', 'argo-cd', { configs: { cm: ignoresReplicas } }),
+      'a HelmRelease': chart(
+        'argo',
+        object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'argo', {
+          spec: { chart: { spec: { chart: 'argo-cd' } }, values: { configs: { cm: ignoresReplicas } } },
+        }),
+      ),
+      'a root chart that another renders without its values': {
+        ...elsewhere,
+        'bootstrap/Chart.yaml': { apiVersion: 'v2', name: 'bootstrap', version: '1.0.0' },
+        'bootstrap/templates/apps.yaml': application('apps'),
+        'apps/Chart.yaml': { apiVersion: 'v2', name: 'apps', version: '1.0.0' },
+        'apps/values-prod.yaml': { stage: 'prod' },
+        'apps/templates/all.yaml': `# {{ required "no stage" .Values.stage }}\n${printYaml(application('shop'))}`,
+      },
+    }),
+  )('takes in what discovery learns from %s, with and without the graph', async ([, files]) => {
+    const [warm, cold] = [setUp(files), setUp(files)]
+    await warm.run()
+    const outcomeOf = async ({ root, run }, options) => {
+      const { findings } = (await run({ applications: ['shop'], ...options })).report
+      write(root, { 'shop/values.yaml': 'replicas: 3\n' })
+      const { applications, comparison } = (await run({ since: 'HEAD', ...options })).report
+      write(root, { 'shop/values.yaml': 'replicas: 2\n' })
+      return { findings: findings.map(withoutSharedOffer), applications, comparison }
+    }
+    const narrowed = [await outcomeOf(warm), await outcomeOf(cold)]
+    const full = await outcomeOf(cold, { needsWhole: true })
+    expect(full.applications).toMatchObject([{ name: 'shop' }])
+    expect(narrowed).toEqual([full, full])
+  })
+
+  test.for([
+    ['whole', 'image: ghcr.io/kedacore/keda:2.17.1', true],
+    ['in steps', 'registry: ghcr.io/kedacore\nname: keda', true],
+    ["as another's", 'image: ghcr.io/kedacore/tools\nname: keda', false],
+    ['in a comment', '# image: ghcr.io/kedacore/keda:2.17.1', false],
+  ])("with an operator's image spelt %s", async ([, values, isRendered]) => {
+    const { rendered } = await setUp({ 'billing/values.yaml': `replicas: 2\n${values}\n` }).run({
+      applications: ['shop'],
+    })
+    expect(rendered.includes('billing')).toBe(isRendered)
+  })
+
+  test('discovers the base too if a generator reads the edited file', async () => {
+    const { spec } = application('shop')
+    const generator = { git: { repoURL: spec.source.repoURL, revision: 'HEAD', files: [{ path: 'shop/values.yaml' }] } }
+    const set = object('argoproj.io/v1alpha1', 'ApplicationSet', 'copies', {
+      spec: {
+        generators: [{ ...generator, selector: { matchLabels: { replicas: '2' } } }],
+        template: {
+          metadata: { name: 'copy' },
+          spec: application('billing', { destination: { namespace: 'shop' } }).spec,
+        },
+      },
+    })
+    const { root, run } = setUp({ 'argocd/copies.yaml': set })
+    write(root, { 'shop/values.yaml': 'replicas: 3\n' })
+    const { fixed } = (await run({ since: 'HEAD' })).report.comparison
+    expect(fixed.map(({ application }) => application)).toContain('copy')
+  })
 })

@@ -26,7 +26,7 @@ export interface Footprint {
   charts: string[]
   /** Ids of the operators that it installs, Reloader among them. */
   installs: string[]
-  /** Its objects define Applications or settings, so nothing can be discovered without rendering it. */
+  /** Discovery needs its render: that defines Applications or settings, or fails and so leaves its files to others. */
   shapesDiscovery: boolean
   /** Discovery reads those from the values of its charts, which takes no render. */
   hasTellingValues: boolean
@@ -56,8 +56,9 @@ export function footprintOf(rendered: readonly RenderedSource[], namespace: stri
     ]),
     charts: unique(sources.flatMap(({ charts }) => charts.map(({ name }) => name))),
     installs: installedIn(sources),
-    shapesDiscovery: rendered.some((source) =>
-      bearsOnInstance(source.type === 'helm' ? { ...source, charts: [] } : source),
+    shapesDiscovery: rendered.some(
+      (source) =>
+        source.failures.length > 0 || bearsOnInstance(source.type === 'helm' ? { ...source, charts: [] } : source),
     ),
     hasTellingValues: rendered.some(hasTellingValues),
   }

@@ -52,16 +52,13 @@ export class Graph {
   keep(key: string, snapshot: Snapshot, rendered: readonly RenderedSource[], footprint: Footprint): void {
     this.used.add(key)
     if (!rendered.every((source) => this.isSettled(source))) return
-    const sources = rendered.map(({ type, directory, inputs, gaps, failures }) => {
+    const sources = rendered.map(({ type, directory, inputs, gaps }) => ({
+      type,
+      directory,
+      inputs,
       // A reason may quote a renderer's message.
-      const codes = [...failures.map(() => 'render-failed' as const), ...gaps.map(({ code }) => code)]
-      return {
-        type,
-        directory,
-        inputs,
-        gaps: codes.map((code) => ({ code, reason: 'an earlier run did not finish it' })),
-      }
-    })
+      gaps: gaps.map(({ code }) => ({ code, reason: 'an earlier run did not finish it' })),
+    }))
     const outline = { sources, footprint, stamp: stampOf(sources, snapshot) }
     this.hasChanged ||= JSON.stringify(this.outlines.get(key)) !== JSON.stringify(outline)
     this.outlines.set(key, outline)

@@ -33,7 +33,7 @@ export function looksAlikeToDiscovery(...renders: [Render, Render]): boolean {
   const [one, other] = renders.map(({ sources, footprint, isOutline }) => {
     const { shapesDiscovery, hasTellingValues, defines, installs } = footprint
     const isLookedInto = shapesDiscovery || hasTellingValues || defines.length + installs.length > 0
-    if (isOutline || isLookedInto || sources.some(({ failures }) => failures.length > 0)) return undefined
+    if (isOutline || isLookedInto) return undefined
     const taken = sources.map(({ type, directory, inputs, gaps, manifests, remotes }) => [
       [type, directory, inputs, gaps, manifests.length > 0, remotes.map(({ url, revision }) => [url, revision])],
       manifests.filter(({ group }) => group === 'apps').map(({ kind, namespace, name }) => [kind, namespace, name]),
