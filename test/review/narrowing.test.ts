@@ -348,6 +348,38 @@ describe('the work of a run', () => {
     expect(rendered.includes('billing')).toBe(isRendered)
   })
 
+  test('for a root that takes in the folders of its Applications leaves their objects to them', async () => {
+    const overlay = (name) => ({
+      [`all/${name}/kustomization.yaml`]: { resources: ['map.yaml'] },
+      [`all/${name}/map.yaml`]: configMap(name),
+      [`all/${name}.yaml`]: application(name, { source: { path: `all/${name}` } }),
+    })
+    const resources = ['one', 'two', 'one.yaml', 'two.yaml']
+    const { root, run } = setUp({ ...overlay('one'), ...overlay('two'), 'all/kustomization.yaml': { resources } })
+    await run()
+    write(root, { 'all/one/map.yaml': configMap('other') })
+    const { standalone } = (await run({ since: 'HEAD' })).report
+    expect(standalone).toMatchObject([{ id: 'all', objects: 0 }])
+  })
+
+  test.for([[{}], [{ needsWhole: true }]])(
+    'for a change with %j keeps in view the files that a pinned Application awaits',
+    async ([options]) => {
+      const pinned = chart('next', sized, { source: { targetRevision: 'v1' } })
+      const { root, run } = setUp({
+        ...pinned,
+        'next/templates/scaler.yaml': autoscaler(),
+        'argocd/kustomization.yaml': { resources: ['shop.yaml', 'billing.yaml', 'scaler.yaml', 'next.yaml'] },
+      })
+      await run()
+      write(root, { 'billing/values.yaml': 'replicas: 3\n' })
+      expect((await run({ since: 'HEAD', ...options })).report).toMatchObject({ findings: [], standalone: [] })
+      write(root, { 'next/values.yaml': 'replicas: 3\n' })
+      const { standalone } = (await run({ since: 'HEAD', ...options })).report
+      expect(standalone).toMatchObject([{ id: 'next', status: 'checked' }])
+    },
+  )
+
   test('discovers the base too if a generator reads the edited file', async () => {
     const { spec } = application('shop')
     const generator = { git: { repoURL: spec.source.repoURL, revision: 'HEAD', files: [{ path: 'shop/values.yaml' }] } }

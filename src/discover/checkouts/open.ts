@@ -8,12 +8,16 @@ import { GapError } from '../../system/gap.js'
 import type { Pinned } from '../walk/tree.js'
 import { type Identity, claimsIn, isPlaceholder, repositoriesIn, repositoryKey } from './identity.js'
 
-/** Opens repositories for one Application or ApplicationSet. */
-interface Opener {
-  open: RenderContext['openRepository']
-  /** Why a file that is missing here may yet exist for Argo CD. Known once `open` has answered. */
+/** What discovery learns from the repositories that a render opens. */
+export interface Opened {
+  /** Why a file that is missing here may yet exist for Argo CD. */
   doubt?: string
   pinned: Pinned[]
+}
+
+/** Opens repositories for one Application or ApplicationSet. */
+interface Opener extends Opened {
+  open: RenderContext['openRepository']
 }
 
 const USUAL_DEFAULT_BRANCHES = ['main', 'master']

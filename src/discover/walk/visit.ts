@@ -6,18 +6,18 @@ import type { Manifest } from '../../model/manifest.js'
 import { type RenderedSource, emptyRendering } from '../../model/source.js'
 import type { Workspace } from '../../repository/workspace.js'
 import type { RenderContext } from '../../sources/context.js'
-import type { renderSources } from '../../sources/sources.js'
 import { uniqueBy } from '../../system/collections.js'
 import type { Gap } from '../../system/gap.js'
 import { CONTROL_PLANE_NAMESPACE, isApplicationSet, isDefinition, isMiscased, readApplication } from '../application.js'
-import type { Checkouts } from '../checkouts/open.js'
+import type { Checkouts, Opened } from '../checkouts/open.js'
 import { type Home, addressOf } from '../instances/control-plane.js'
 import type { Standalone } from '../search/standalone.js'
 import { namelessAmong, withInstalledCharts } from './annotate.js'
 import { APPS_CHART, definitionsInValues } from './from-values.js'
 import { type Deployable, type Outcome, identityOf, isStandalone } from './tree.js'
 
-export type Render = typeof renderSources
+/** `opened` fills as the context opens repositories. One that answers from an earlier render must fill it alike. */
+export type Render = (context: RenderContext, sources: Place[], opened: Opened) => Promise<RenderedSource[]>
 
 const NO_SOURCE: Gap = { code: 'no-source', reason: 'it has no spec.source or spec.sources' }
 
@@ -83,7 +83,7 @@ async function renderApplication(application: Application, surroundings: Surroun
     openRepository: opener.open,
   })
   const blocks = await Promise.all(application.sources.map(withLocalPath))
-  const sources = await surroundings.render(context, blocks)
+  const sources = await surroundings.render(context, blocks, opener)
   const isOnlyRefs = sources.length > 0 && sources.every(({ type }) => type === 'ref')
   const children = childrenOf(sources, {
     origin: { kind: 'application', from: name, inputs: [] },
@@ -121,16 +121,16 @@ async function renderStandalone(standalone: Standalone, surroundings: Surroundin
     const reason = `the configuration names the root ${standalone.path}, which does not exist in this repository`
     return { sources: [], gaps: [{ code: 'no-source', reason }], notices: [], children: [] }
   }
-  const { open } = checkouts.openerFor({})
+  const opener = checkouts.openerFor({})
   const { releaseName: name, source, charts } = standalone
   const context = contextIn(surroundings, {
     application: { name, qualifiedName: name, project: 'default', destinationNamespace: standalone.namespace },
     standalone: true,
-    openRepository: (url, ...rest) => (url === '' ? Promise.resolve({ snapshot }) : open(url, ...rest)),
+    openRepository: (url, ...rest) => (url === '' ? Promise.resolve({ snapshot }) : opener.open(url, ...rest)),
   })
   const sources: RenderedSource[] = charts
     ? [{ ...emptyRendering(), type: 'ref', place: source, spec: {}, charts, inputs: [standalone.file] }]
-    : await surroundings.render(context, [source])
+    : await surroundings.render(context, [source], opener)
   if (standalone.isLoose) return looseFiles(standalone, sources)
   const origin = { kind: 'root' as const, from: deployable.origin.from, inputs: deployable.origin.inputs }
   const namespace = standalone.namespace === 'default' ? CONTROL_PLANE_NAMESPACE : standalone.namespace

@@ -1,4 +1,5 @@
 import path from 'node:path'
+import type { Opened } from '../../discover/checkouts/open.js'
 import type { RenderedSource } from '../../model/source.js'
 import { type Snapshot, isWithin } from '../../repository/snapshot.js'
 import type { Workspace } from '../../repository/workspace.js'
@@ -11,6 +12,7 @@ import type { Footprint } from './footprint.js'
 interface Outline {
   sources: Pick<RenderedSource, 'type' | 'directory' | 'inputs' | 'gaps'>[]
   footprint: Footprint
+  opened: Opened
 }
 
 interface Stored {
@@ -49,7 +51,11 @@ export class Graph {
     return outline && outline.stamp === stampOf(outline.sources, snapshot) ? outline : undefined
   }
 
-  keep(key: string, snapshot: Snapshot, rendered: readonly RenderedSource[], footprint: Footprint): void {
+  keep(
+    key: string,
+    snapshot: Snapshot,
+    { sources: rendered, footprint, opened }: Omit<Outline, 'sources'> & { sources: readonly RenderedSource[] },
+  ): void {
     this.used.add(key)
     if (!rendered.every((source) => this.isSettled(source))) return
     const sources = rendered.map(({ type, directory, inputs, gaps }) => ({
@@ -59,7 +65,7 @@ export class Graph {
       // A reason may quote a renderer's message.
       gaps: gaps.map(({ code }) => ({ code, reason: 'an earlier run did not finish it' })),
     }))
-    const outline = { sources, footprint, stamp: stampOf(sources, snapshot) }
+    const outline = { sources, footprint, opened, stamp: stampOf(sources, snapshot) }
     this.hasChanged ||= JSON.stringify(this.outlines.get(key)) !== JSON.stringify(outline)
     this.outlines.set(key, outline)
   }

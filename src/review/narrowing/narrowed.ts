@@ -15,7 +15,15 @@ import { mayHold } from './footprint.js'
 import type { Graph } from './graph.js'
 import { Interests, noteHints, noteSurroundings, watched } from './neighbours.js'
 import { Renders, type Wish } from './renders.js'
-import { type Side, changesConfiguration, isOfInterest, revisedIds, selectedIds, withInfluenced } from './scope.js'
+import {
+  type Side,
+  changesConfiguration,
+  isOfInterest,
+  neededToDiscover,
+  revisedIds,
+  selectedIds,
+  withInfluenced,
+} from './scope.js'
 
 export interface Request {
   head: Workspace
@@ -82,9 +90,9 @@ async function judgedIn(survey: Survey, { base, applications }: Request): Promis
     if (!now || !isWorthNarrowing(now.targets)) return undefined
     const chosen = old && base ? revisedIds(old, now, base.change) : await selectedIds(now, applications)
     if (!chosen) return undefined
-    if (survey.want(({ id }) => chosen.has(id))) continue
+    if (survey.want(neededToDiscover(chosen, survey.sides))) continue
     const judged = old ? withInfluenced(chosen, survey.sides) : chosen
-    if (!judged || !survey.want(({ id }) => judged.has(id))) return judged
+    if (!judged || !survey.want(neededToDiscover(judged, survey.sides))) return judged
   }
 }
 

@@ -8,7 +8,6 @@ import { type Resource, identityOf } from '../../model/resource.js'
 import { type Target, statusOf } from '../../model/target.js'
 import { groupBy, memoized } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
-import { inputsOf } from '../changed-files.js'
 import { ANY, type Footprint, RELOADER, bearsOnInstance, installedIn, mayHold } from './footprint.js'
 
 const WEBHOOKS = 'MutatingWebhookConfiguration'
@@ -53,8 +52,6 @@ export class Interests {
   hintsByWebhooks = false
   /** An ignore rule that several Applications carry is held against the objects of them all. */
   readonly ignoredKinds = new Set<string>()
-  /** Discovery keeps a standalone source from repeating an Application that has its files, here or at a revision. */
-  readonly standaloneInputs = new Set<string>()
 
   of({ id, application, instance, destination, companions }: Target): Interest {
     const key = application ? `${instance.id}\0${destination}` : (companions ?? id)
@@ -74,12 +71,7 @@ export class Interests {
     const defines = holdsAny(footprint.defines, interest.customKinds)
     const sharesRule =
       this.ignoredKinds.size > 0 && ownIgnoreRules(target).some(({ kind }) => this.ignoredKinds.has(kind))
-    const mayRepeat =
-      this.standaloneInputs.size > 0 &&
-      target.sources.some(
-        ({ inputs, remotes }) => remotes.length > 0 || inputs.some((file) => this.standaloneInputs.has(file)),
-      )
-    return defines || sharesRule || mayRepeat || interest.matches(footprint)
+    return defines || sharesRule || interest.matches(footprint)
   }
 }
 
@@ -105,7 +97,6 @@ function ignoreRuleUses(target: Target): { kind: string; name?: string; isUsed: 
 export function noteSurroundings(target: Target, cluster: Cluster, interests: Interests): void {
   const interest = interests.of(target)
   if (target.application) interest.namespaces.add(target.application.destination.namespace)
-  else for (const file of inputsOf(target)) interests.standaloneInputs.add(file)
   for (const { kind, isUsed } of ignoreRuleUses(target)) if (!isUsed) interests.ignoredKinds.add(kind)
   for (const resource of cluster.resourcesOf(target)) {
     const namespace = namespaceOf(resource)

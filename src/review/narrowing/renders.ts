@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import type { Opened } from '../../discover/checkouts/open.js'
 import { discover } from '../../discover/discover.js'
 import { withInstalledCharts } from '../../discover/walk/annotate.js'
 import type { ArgoSettings } from '../../model/application.js'
@@ -10,7 +11,7 @@ import type { Workspace } from '../../repository/workspace.js'
 import type { RenderContext } from '../../sources/context.js'
 import { pluginsFor } from '../../sources/plugin/definitions.js'
 import { renderSources } from '../../sources/sources.js'
-import { memoized, oncePer } from '../../system/collections.js'
+import { memoized, oncePer, uniqueBy } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
 import { GapError } from '../../system/gap.js'
 import type { Change } from '../changed-files.js'
@@ -24,10 +25,18 @@ export interface Render {
   key: string
   sources: RenderedSource[]
   footprint: Footprint
+  opened: Opened
   /** Its sources lack their objects. */
   isOutline: boolean
   /** The API versions that its templates were given, if they asked. */
   apiVersions?: readonly string[]
+}
+
+/** What discovery asks a render with. */
+interface Request {
+  context: RenderContext
+  places: Place[]
+  opened: Opened
 }
 
 /** Says, from a name and from what is known before helm or kustomize runs, that a render will be needed. */
@@ -44,7 +53,7 @@ const settingsKey = oncePer(({ version, config, parameters }: ArgoSettings) =>
 
 /** Discovers one snapshot, as often as need be, and renders only what is wanted or shapes discovery. */
 export class Renders {
-  private readonly byPlace = new WeakMap<Place, { render: Render; context: RenderContext; places: Place[] }>()
+  private readonly byPlace = new WeakMap<Place, Request & { render: Render }>()
   /** By the document that holds the source blocks, then by all else that shapes a render. */
   private readonly made = new WeakMap<object, Map<string, Render[]>>()
   private workspaceKey: string | undefined
@@ -68,7 +77,10 @@ export class Renders {
   }
 
   discover(): Promise<Discovery> {
-    return discover(this.workspace, async (context, places) => (await this.render(context, places)).sources)
+    return discover(
+      this.workspace,
+      async (context, places, opened) => (await this.render({ context, places, opened })).sources,
+    )
   }
 
   /**
@@ -79,7 +91,7 @@ export class Renders {
     const completed = targets.map(async (target) => {
       const known = this.known(target)
       if (!known?.render.isOutline || !this.wanted.has(known.render.key)) return target
-      const { sources } = await this.render(known.context, known.places)
+      const { sources } = await this.render(known)
       return { ...target, sources: sources.map(withInstalledCharts) }
     })
     return { targets: await Promise.all(completed), notices }
@@ -114,7 +126,7 @@ export class Renders {
       snapshot: { value: snapshot },
       openRepository: { value: openRepository },
     })
-    const render = await this.render(context, known.places)
+    const render = await this.render({ ...known, context })
     const isAlike =
       this.keyOfWorkspace(context) === other.keyOfWorkspace(known.context) &&
       looksAlikeToDiscovery(known.render, render)
@@ -130,7 +142,8 @@ export class Renders {
     return source && this.byPlace.get(source.place)
   }
 
-  private async render(context: RenderContext, places: Place[]): Promise<Render> {
+  private async render(request: Request): Promise<Render> {
+    const { context, places, opened } = request
     const { application, standalone, settings, kubernetesVersion } = context
     const key = digest(application, standalone, places.map(valueOf))
     const isUnderTest = places.map((place) => {
@@ -148,9 +161,10 @@ export class Renders {
     )
     const stillHolds = ({ isOutline, apiVersions }: Render) =>
       !(isOutline && this.wanted.has(key)) && (!apiVersions || isDeepStrictEqual(apiVersions, context.apiVersions))
-    const render = own.findLast(stillHolds) ?? { key, ...(await this.renderAnew(context, places, key, exactKey)) }
+    const render = own.findLast(stillHolds) ?? { key, ...(await this.renderAnew(request, key, exactKey)) }
     if (!own.includes(render)) own.push(render)
-    for (const { place } of render.sources) this.byPlace.set(place, { render, context, places })
+    Object.assign(opened, copyOf(render.opened))
+    for (const { place } of render.sources) this.byPlace.set(place, { ...request, render })
     return render
   }
 
@@ -168,14 +182,10 @@ export class Renders {
     return (this.workspaceKey ??= digest(config.document?.data, rendered, pluginsFor(context)))
   }
 
-  private async renderAnew(
-    context: RenderContext,
-    places: Place[],
-    key: string,
-    exactKey: string,
-  ): Promise<Omit<Render, 'key'>> {
+  private async renderAnew(request: Request, key: string, exactKey: string): Promise<Omit<Render, 'key'>> {
+    const { context, places } = request
     const { snapshot, application } = context
-    const outlined = this.wanted.has(key) ? undefined : await this.outline(context, places, exactKey)
+    const outlined = this.wanted.has(key) ? undefined : await this.outline(request, exactKey)
     if (
       outlined &&
       !(outlined.isOutline && (outlined.footprint.shapesDiscovery || this.wish(context, outlined.sources)))
@@ -186,13 +196,15 @@ export class Renders {
     const asking = withProperties(context, { apiVersions: { get: () => (apiVersions = context.apiVersions) } })
     const sources = await renderSources(asking, places)
     const footprint = footprintOf(sources, application.destinationNamespace)
+    const made = { sources, footprint, opened: copyOf(request.opened) }
     // Beside other CRDs it may give other objects, so only the outline from its text holds for good.
-    if (!apiVersions) this.graph.keep(exactKey, snapshot, sources, footprint)
-    return { sources, footprint, isOutline: false, apiVersions }
+    if (!apiVersions) this.graph.keep(exactKey, snapshot, made)
+    return { ...made, isOutline: false, apiVersions }
   }
 
   /** From the graph, or else by doing all but run helm and kustomize. Sources that need neither come out whole. */
-  private async outline(context: RenderContext, places: Place[], exactKey: string): Promise<Omit<Render, 'key'>> {
+  private async outline(request: Request, exactKey: string): Promise<Omit<Render, 'key'>> {
+    const { context, places } = request
     const { snapshot, standalone, application } = context
     const kept = this.graph.outlineOf(exactKey, snapshot)
     // Which loose folders share a cluster is told from their objects.
@@ -200,7 +212,7 @@ export class Renders {
       const sources = places.map((place, index): RenderedSource => {
         return { ...emptyRendering(), type: 'ref', place, spec: objectAt(valueOf(place)), ...kept.sources[index] }
       })
-      return { sources, footprint: kept.footprint, isOutline: true }
+      return { sources, footprint: kept.footprint, opened: kept.opened, isOutline: true }
     }
 
     const given: RendererFile[][] = []
@@ -212,13 +224,18 @@ export class Renders {
       await renderSources(withProperties(context, { beforeRender: { value: beforeRender } }), places)
     ).map((source) => ({ ...source, gaps: source.gaps.filter(({ reason }) => reason !== PUT_OFF.message) }))
     const isOutline = given.length > 0
-    if (kept) return { sources, footprint: kept.footprint, isOutline }
+    const opened = copyOf(request.opened)
+    if (kept) return { sources, footprint: kept.footprint, opened, isOutline }
     const footprint = isOutline
       ? footprintInText(sources, application.destinationNamespace, given.flat())
       : footprintOf(sources, application.destinationNamespace)
-    this.graph.keep(exactKey, snapshot, sources, footprint)
-    return { sources, footprint, isOutline }
+    this.graph.keep(exactKey, snapshot, { sources, footprint, opened })
+    return { sources, footprint, opened, isOutline }
   }
+}
+
+function copyOf({ doubt, pinned }: Opened): Opened {
+  return { doubt, pinned: uniqueBy(pinned, ({ path, revision }) => `${revision} ${path}`) }
 }
 
 /** A spread would call the getter of `apiVersions`, and discovery notes each call. */

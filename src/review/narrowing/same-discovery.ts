@@ -30,7 +30,7 @@ export function leavesDiscovery(
 
 /** Discovery looks into a render that fails, or that defines or installs something. Of others it takes only this much. */
 export function looksAlikeToDiscovery(...renders: [Render, Render]): boolean {
-  const [one, other] = renders.map(({ sources, footprint, isOutline }) => {
+  const [one, other] = renders.map(({ sources, footprint, opened, isOutline }) => {
     const { shapesDiscovery, hasTellingValues, defines, installs } = footprint
     const isLookedInto = shapesDiscovery || hasTellingValues || defines.length + installs.length > 0
     if (isOutline || isLookedInto) return undefined
@@ -38,7 +38,7 @@ export function looksAlikeToDiscovery(...renders: [Render, Render]): boolean {
       [type, directory, inputs, gaps, manifests.length > 0, remotes.map(({ url, revision }) => [url, revision])],
       manifests.filter(({ group }) => group === 'apps').map(({ kind, namespace, name }) => [kind, namespace, name]),
     ])
-    return JSON.stringify([footprint.groups, taken])
+    return JSON.stringify([footprint.groups, opened, taken])
   })
   return one !== undefined && one === other
 }

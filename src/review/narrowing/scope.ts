@@ -6,7 +6,7 @@ import { isWithin } from '../../repository/snapshot.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { groupBy, oncePer, unique, uniqueBy } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
-import type { Change } from '../changed-files.js'
+import { type Change, inputsOf } from '../changed-files.js'
 import { revisionTest } from '../compare.js'
 import { select } from '../narrow.js'
 import { installedIn } from './footprint.js'
@@ -26,6 +26,22 @@ export interface Side extends Discovery {
 export function isOfInterest(target: Target, { renders }: Side, interests: Interests): boolean {
   const render = renders.of(target)
   return render !== undefined && interests.matches(target, render.footprint)
+}
+
+/**
+ * What has to be rendered before discovery has its last word on these targets: they, and each that may deploy the
+ * files of a standalone one, here or at a revision. Discovery keeps such a source from repeating an Application.
+ */
+export function neededToDiscover(ids: ReadonlySet<string>, sides: readonly Side[]) {
+  const standalone = sides.flatMap(({ targets }) =>
+    targets.filter(({ id, application }) => !application && ids.has(id)),
+  )
+  const files = new Set(standalone.flatMap(inputsOf))
+  const folders = new Set(standalone.flatMap(({ sources }) => sources.map(({ directory }) => directory)))
+  return (target: Target, { renders }: Side): boolean =>
+    ids.has(target.id) ||
+    target.sources.some(({ inputs }) => files.size > 0 && inputs.some((file) => files.has(file))) ||
+    (renders.of(target)?.opened.pinned.some(({ path }) => folders.has(path)) ?? false)
 }
 
 export function changesConfiguration(base: Workspace, head: Workspace, { paths }: Change): boolean {
