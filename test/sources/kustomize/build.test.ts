@@ -308,3 +308,10 @@ describe('build options', () => {
     expect(await rendered(files, {}, options)).toEqual(expected)
   })
 })
+
+test('a failure reads the same on every run, though Kustomize puts addresses into it', async () => {
+  const files = {
+    'shop/kustomization.yaml': { configMapGenerator: [{ name: 'a', behavior: 'merge', literals: ['b=c'] }] },
+  }
+  expect(await rendered(files)).toEqual([expect.stringMatching(/merging from generator: id .* does not exist/)])
+})

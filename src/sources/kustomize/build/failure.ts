@@ -119,6 +119,9 @@ const COMPONENT = /^accumulateDirectory: "(.*)"$/s
 const HELM_COMMAND = /^(.*): unable to run: '.* template (?:.* )?(driftlint-input-\d+\/driftlint-input-\d+) /s
 const IN_CHART = '\nin the chart at '
 
+/** Kustomize prints these for a generator, and they differ on each run. */
+const GO_POINTERS = / &\{(?:0x[\da-f]+ ?)+\}/g
+
 /**
  * The cause of a failed build, after the scratch name of the file or folder that it lies in. It is fit to show and to
  * cache: it has no temporary path, and quotes no input.
@@ -129,7 +132,7 @@ export function causeOf(stderr: string, scratch: string, root: Layer): string {
   // Helm's own errors are read and masked where charts are traced.
   const [, helmError, folder = ''] = HELM_COMMAND.exec(cause) ?? []
   if (helmError !== undefined) return helmError.replace(/kustomize-helm-\d+\//g, '') + IN_CHART + folder
-  const masked = maskError(withoutQuotations(cause), stepsOf(root).flatMap(secretsOf))
+  const masked = maskError(withoutQuotations(cause.replace(GO_POINTERS, '')), stepsOf(root).flatMap(secretsOf))
   return where ? `${where}: ${masked}` : masked
 }
 
