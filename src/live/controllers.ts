@@ -156,8 +156,8 @@ const withFlags = oncePer((cluster: Cluster) =>
   ),
 )
 
-const resourcesByKind = oncePer(({ compared }: Cluster) => [
-  ...groupBy(compared(), ({ group, kind }) => `${group}/${kind}`).values(),
+const resourcesByKind = oncePer((cluster: Cluster) => [
+  ...groupBy(cluster.compared(), ({ group, kind }) => `${group}/${kind}`).values(),
 ])
 
 function ofKinds(cluster: Cluster, group: string, kind: string): readonly Resource[] {
