@@ -53,7 +53,8 @@ const largeLibrariesIn = (folder) => ({
 
 /**
  * In Node 20, each `{ ...old, added }` gets a hidden class of its own, which makes it and all code that reads it some
- * twenty times slower; js-yaml's state is made so. Naming the prototype first, which changes nothing, takes V8 down another path.
+ * twenty times slower; js-yaml's state is made so. Naming the prototype first, which changes nothing, takes V8 down
+ * another path.
  */
 const quickSpreads = {
   name: 'quick-spreads',

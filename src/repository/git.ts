@@ -89,7 +89,7 @@ export class Git {
     return this.output('rev-parse', '--verify', 'FETCH_HEAD^{commit}')
   }
 
-  /** For what needs no network. Waiting for git costs half as much as listening to it. */
+  /** For the reading of a file, which cannot wait, and for a short command, where this costs half as much as `run`. */
   runNow(args: readonly string[], lines: readonly string[] = []): RunResult {
     const { status, signal, stdout, stderr, error } = spawnSync(this.installed(), [...GUARDS, ...args], {
       cwd: this.cwd,

@@ -88,6 +88,11 @@ const pathsNamedBy = oncePer((snapshot: Snapshot) =>
   }),
 )
 
-export function inputsOf({ origin, sources }: Target): string[] {
-  return unique([...origin.inputs, ...sources.flatMap(({ inputs }) => inputs)])
+export function inputsOf(target: Target): string[] {
+  return unique(inputListsOf(target).flat())
+}
+
+/** For a pass over every target, where joining the lists would cost more than the pass. */
+export function inputListsOf({ origin, sources }: Target): string[][] {
+  return [origin, ...sources].map(({ inputs }) => inputs)
 }

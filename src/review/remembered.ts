@@ -10,7 +10,7 @@ import { unique } from '../system/collections.js'
 import { mayPass } from '../system/gap.js'
 import type { Runtime } from '../system/runtime.js'
 import { programsOnPath } from '../system/search-path.js'
-import { type Change, unreadPathsOf } from './changed-files.js'
+import { type Change, inputListsOf, unreadPathsOf } from './changed-files.js'
 import { DATA_FILE } from './unchecked.js'
 
 /** What a run looked at: files of its snapshot, absolute paths outside it, and other revisions of the repository. */
@@ -76,10 +76,7 @@ export class Remembered<Answer> {
 export function noteInputs({ targets, workspace }: Linted, baseline: string | undefined): void {
   const { snapshot, runtime, repository, config } = workspace
   const unread = unique(targets.flatMap(({ sources }) => sources.flatMap((source) => unreadPathsOf(source, snapshot))))
-  const lists = [
-    ...targets.flatMap(({ origin, sources }) => [origin, ...sources].map(({ inputs }) => inputs)),
-    ...unread.map((each) => [each, ...snapshot.filesUnder(each)]),
-  ]
+  const lists = [...targets.flatMap(inputListsOf), ...unread.map((each) => [each, ...snapshot.filesUnder(each)])]
   for (const files of lists) files.forEach((file) => snapshot.asked.add(file))
   const file = baseline ?? (config.baseline && path.resolve(repository.root, config.baseline))
   if (!file) return

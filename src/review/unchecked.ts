@@ -6,7 +6,7 @@ import type { Workspace } from '../repository/workspace.js'
 import { unique, uniqueBy } from '../system/collections.js'
 import { type Gap, GapError } from '../system/gap.js'
 import { listOf } from '../system/prose.js'
-import { type Change, isOpaque } from './changed-files.js'
+import { type Change, inputListsOf, isOpaque } from './changed-files.js'
 
 type Side = Discovery & { workspace: Workspace }
 
@@ -31,9 +31,7 @@ export function uncheckedPaths(change: Change, base: Side, head: Side): Unchecke
   const unread = new Map(unreadFiles(head).map((entry) => [entry.file, entry]))
   const targets = unique([...base.targets, ...head.targets])
   const inputs = new Set(
-    targets.flatMap(({ origin, sources }) =>
-      [origin, ...sources].flatMap((each) => each.inputs.filter((file) => change.paths.has(file))),
-    ),
+    targets.flatMap(inputListsOf).flatMap((files) => files.filter((file) => change.paths.has(file))),
   )
   const unfinished = targets.flatMap(({ sources }) =>
     sources.flatMap(({ gaps, directory }) => (gaps[0] && directory) ?? []),

@@ -11,7 +11,7 @@ import {
   valueAt,
 } from '../../model/json.js'
 import { type Manifest, seal, toManifest } from '../../model/manifest.js'
-import type { ChartUse } from '../../model/source.js'
+import type { ChartUse, RenderedSource } from '../../model/source.js'
 import { oncePer } from '../../system/collections.js'
 import { parseObject } from '../../yaml/parse.js'
 
@@ -70,6 +70,11 @@ export const definitionsInValues = oncePer((chart: ChartUse): Manifest[] => {
     return [toManifest(seal(definitionOf(kind, name, fields)), tracerOver(places, chart.place))]
   })
 })
+
+/** The charts of a source whose Applications can be told only from their values. */
+export function unrenderedCharts({ charts, gaps, type }: RenderedSource): ChartUse[] {
+  return gaps.length > 0 || type === 'ref' ? charts : []
+}
 
 function entriesBelow(value: Json, path: Path): Entry[] {
   const hasSpecFields =

@@ -13,7 +13,7 @@ import type { Checkouts, Opened } from '../checkouts/open.js'
 import { type Home, addressOf } from '../instances/control-plane.js'
 import type { Standalone } from '../search/standalone.js'
 import { namelessAmong, withInstalledCharts } from './annotate.js'
-import { APPS_CHART, definitionsInValues } from './from-values.js'
+import { APPS_CHART, definitionsInValues, unrenderedCharts } from './from-values.js'
 import { type Deployable, type Outcome, identityOf, isStandalone } from './tree.js'
 
 /** `opened` fills as the context opens repositories. One that answers from an earlier render must fill it alike. */
@@ -196,17 +196,15 @@ function childrenOf(sources: readonly RenderedSource[], { namespace, ...shared }
     subject: { manifest, namespace },
     guess,
   })
-  const unrendered = sources
-    .filter(({ gaps, type }) => gaps.length > 0 || type === 'ref')
-    .flatMap(({ charts, type }) =>
-      charts.flatMap((chart) => {
-        const isExact = chart.name === APPS_CHART && (type === 'helm' || type === 'ref')
-        const guess = isExact
-          ? undefined
-          : `it is read from the values of chart ${chart.name}, which could not be rendered`
-        return definitionsInValues(chart).map((manifest) => childOf(manifest, guess))
-      }),
-    )
+  const unrendered = sources.flatMap((source) =>
+    unrenderedCharts(source).flatMap((chart) => {
+      const isExact = chart.name === APPS_CHART && (source.type === 'helm' || source.type === 'ref')
+      const guess = isExact
+        ? undefined
+        : `it is read from the values of chart ${chart.name}, which could not be rendered`
+      return definitionsInValues(chart).map((manifest) => childOf(manifest, guess))
+    }),
+  )
   const rendered = sources.flatMap(({ manifests }) =>
     manifests.filter(isDefinition).map((manifest) => childOf(manifest)),
   )

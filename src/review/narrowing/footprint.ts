@@ -2,7 +2,7 @@ import { INSTANCE_KINDS, shapesDiscovery } from '../../discover/instances/eviden
 import { wordsOfDiscovery } from '../../discover/search/scan.js'
 import { isArgoCdChart } from '../../discover/settings/chart.js'
 import { INSTALLER_KINDS, withInstalledCharts } from '../../discover/walk/annotate.js'
-import { definitionsInValues } from '../../discover/walk/from-values.js'
+import { definitionsInValues, unrenderedCharts } from '../../discover/walk/from-values.js'
 import { CRD_KIND, definedKind, sightingsIn } from '../../live/schemas/installed.js'
 import { OPERATORS } from '../../live/schemas/operators.js'
 import { listAt, stringAt } from '../../model/json.js'
@@ -64,9 +64,10 @@ export function footprintOf(rendered: readonly RenderedSource[], namespace: stri
   }
 }
 
-function hasTellingValues({ charts, gaps, type }: RenderedSource): boolean {
-  const isUnrendered = gaps.length > 0 || type === 'ref'
-  return charts.some((chart) => isArgoCdChart(chart) || (isUnrendered && definitionsInValues(chart).length > 0))
+function hasTellingValues(source: RenderedSource): boolean {
+  return (
+    source.charts.some(isArgoCdChart) || unrenderedCharts(source).some((chart) => definitionsInValues(chart).length > 0)
+  )
 }
 
 /** Also by a Secret of Argo CD's that widens what a project permits, or by what makes one. */
@@ -126,7 +127,7 @@ export function footprintInText(
       ...known.installs,
       ...(kinds.includes('Subscription') ? [ANY] : []),
       ...(texts.some(({ namesReloader }) => namesReloader) ? [RELOADER] : []),
-      ...(pieces.length > 0 ? images() : []).flatMap(({ id, image }) => (canSpell(image, pieces) ? id : [])),
+      ...images().flatMap(({ id, image }) => (canSpell(image, pieces) ? id : [])),
     ]),
     shapesDiscovery:
       known.shapesDiscovery ||
