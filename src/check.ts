@@ -37,7 +37,8 @@ const anew = () => import('./check/anew.js')
 /** What the command and the Action both do: lint, compare with a base, narrow, apply the baseline, and fix. */
 export async function check(options: CheckOptions): Promise<Checked> {
   if (options.rules?.length) checkRuleGlobs(options.rules, (await vocabulary()).rules)
-  const session = await openSession({ baseBranch: options.since?.replace(/^origin\//, ''), ...options })
+  const baseBranch = /^HEAD(?:[~^]|$)/.test(options.since ?? '') ? undefined : options.since?.replace(/^origin\//, '')
+  const session = await openSession({ baseBranch, ...options })
   try {
     const run = await openRun(session, options)
     if (options.examine) return finished(await (await anew()).examineNamed(run), run)
@@ -49,7 +50,7 @@ export async function check(options: CheckOptions): Promise<Checked> {
   }
 }
 
-export interface Run extends Omit<Request, 'graph'> {
+export interface Run extends Omit<Request, 'graph' | 'start'> {
   session: Session
   options: CheckOptions
   baseName?: string
@@ -78,6 +79,7 @@ async function openRun(session: Session, options: CheckOptions): Promise<Run> {
 export interface Memory {
   asItStands: Remembered<Checked>
   afterIdleChange: Remembered<Checked>
+  discovery: Remembered<string>
 }
 
 async function recallOrCheck(run: Run): Promise<Checked> {
@@ -90,7 +92,8 @@ async function recallOrCheck(run: Run): Promise<Checked> {
   const recall = () => (base ? !needsWhole && afterIdleChange.recall(base.change) : !prove && asItStands.recall())
   const recalled = isPlain && (await recall())
   if (recalled) return recalled
-  return (await anew()).checkRepository(run, { asItStands, afterIdleChange })
+  const discovery = new Remembered<string>('discovery', [], head, run.session.repository)
+  return (await anew()).checkRepository(run, { asItStands, afterIdleChange, discovery })
 }
 
 /** Adds what is this run's own, and so is never remembered. */

@@ -6,10 +6,18 @@ import { filterReport } from '../report/filter.js'
 import type { Workspace } from '../repository/workspace.js'
 import { targetsNamed } from '../review/narrow.js'
 import { Graph } from '../review/narrowing/graph.js'
-import { discoverNamed, isWorthNarrowing, lintNarrowed } from '../review/narrowing/narrowed.js'
+import { storeDiscovery } from '../review/narrowing/kept-discovery.js'
+import {
+  type Request,
+  type Surveyed,
+  discoverNamed,
+  isWorthNarrowing,
+  lintNarrowed,
+} from '../review/narrowing/narrowed.js'
 import { Renders } from '../review/narrowing/renders.js'
+import { type Start, resuming } from '../review/narrowing/resumed.js'
 import { underPolicy } from '../review/policy/policy.js'
-import { noteInputs } from '../review/remembered.js'
+import { isRepeatable, noteInputs } from '../review/remembered.js'
 import { type Review, type Sides, reportsOn, review } from '../review/review.js'
 import { requireRendered } from '../sources/rendered.js'
 
@@ -53,32 +61,58 @@ export async function examineNamed(run: Run): Promise<Checked> {
   return reviewAndFix({ head: linted, judged, relint }, run)
 }
 
-export async function checkRepository(run: Run, { asItStands, afterIdleChange }: Memory): Promise<Checked> {
+export async function checkRepository(run: Run, { asItStands, afterIdleChange, discovery }: Memory): Promise<Checked> {
   const { cwd, baseline, fix, prove, updateBaseline } = run.options
   const graph = new Graph(run.head)
-  const { sides, checked } = await checkSides(run, graph)
+  const narrowed = mayNarrow(run) ? await checkNarrowed({ ...run, graph }, discovery) : undefined
+  const { sides, checked, isResumed } = narrowed ?? (await checkAll(run, graph))
   if (!isWorthNarrowing(sides.head.targets)) return checked
-  graph.save()
-  if (fix || updateBaseline) return checked
+  if (!isResumed) graph.save()
+  if (fix || updateBaseline || !isRepeatable(sides.head, checked.whole, run.session.repository)) return checked
   noteInputs(sides.head, baseline === undefined ? undefined : path.resolve(cwd, baseline))
-  if (!run.base && !prove) await asItStands.keep(checked, checked.whole)
-  await afterIdleChange.keep(await withoutChange(sides, run), checked.whole)
+  if (!run.base && !prove) await asItStands.keep(checked)
+  await afterIdleChange.keep(await withoutChange(sides, run))
+  const kept = sharesDiscovery(run) ? await storeDiscovery(sides.renders) : undefined
+  if (kept) await discovery.keep(kept.text, kept.editable)
   return checked
 }
 
-async function checkSides(run: Run, graph: Graph): Promise<{ sides: Sides; checked: Checked }> {
-  const { head, base, options, applications, assumeDiff } = run
+interface Outcome {
+  sides: Surveyed
+  checked: Checked
+  /** It started from a kept discovery, and so saw too little to renew the graph. */
+  isResumed?: boolean
+}
+
+/** A run on paths discovers by them, and asks where each Application is written. */
+const sharesDiscovery = ({ head }: Run) => head.paths.length === 0
+
+function mayNarrow({ head, base, options, applications }: Run): boolean {
   const isPart = base !== undefined || applications.length > 0 || head.paths.length > 0
-  const narrows = isPart && !options.needsWhole && !options.fix && !options.updateBaseline && !head.rendered?.length
-  const narrowed = narrows ? await lintNarrowed({ ...run, graph }) : undefined
-  if (narrowed) {
-    const checked = await reportOn(await review(narrowed, applications), run)
+  return isPart && !options.needsWhole && !options.fix && !options.updateBaseline && !head.rendered?.length
+}
+
+/** `undefined` if nothing short of the whole repository will do. */
+async function checkNarrowed(run: Run & Request, discovery: Memory['discovery']): Promise<Outcome | undefined> {
+  const checkFrom = async (start?: Start) => {
+    const sides = await lintNarrowed({ ...run, start })
+    if (!sides) return undefined
+    const checked = await reportOn(await review(sides, run.applications), run)
     // A fix is proven against every Application.
-    if (!options.prove || checked.report.findings.length === 0) return { sides: narrowed, checked }
+    if (run.options.prove && checked.report.findings.length > 0) return undefined
+    return { sides, checked, isResumed: start !== undefined }
   }
+  const stored = sharesDiscovery(run) ? await discovery.recall() : undefined
+  const resumed = stored === undefined ? undefined : await resuming(stored, run.head, run.graph, checkFrom)
+  return resumed ? resumed.result : checkFrom()
+}
+
+async function checkAll(run: Run, graph: Graph): Promise<Outcome> {
+  const { head, base, assumeDiff } = run
   const all = new Renders(head, graph, { has: () => true })
   const lintAll = (renders: Renders) => lint(renders.workspace, { discover: () => renders.discover(), assumeDiff })
-  const sides: Sides = {
+  const sides: Surveyed = {
+    renders: all,
     head: await lintAll(all),
     base: base && (await lintAll(all.for(base.workspace, base.change))),
     relint: (snapshot) => run.session.lint(snapshot, head.config),

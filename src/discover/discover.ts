@@ -7,7 +7,7 @@ import { faultTracer } from '../sources/manifest-file.js'
 import { renderSources } from '../sources/sources.js'
 import { unique } from '../system/collections.js'
 import { parseManifestStream } from '../yaml/manifest-stream.js'
-import { Identity, claimsIn } from './checkouts/identity.js'
+import { mentionsIn } from './checkouts/identity.js'
 import { Checkouts } from './checkouts/open.js'
 import { type Arrangement, arrange } from './instances/arrange.js'
 import { ControlPlane } from './instances/control-plane.js'
@@ -118,8 +118,7 @@ class Survey {
     private readonly workspace: Workspace,
     render: Render,
   ) {
-    const claims = () => scan.definitions.flatMap(({ manifest }) => claimsIn(manifest.data))
-    this.checkouts = new Checkouts(workspace, new Identity(workspace, scan.repositories, claims))
+    this.checkouts = new Checkouts(workspace, mentionsIn(scan))
     this.visitor = new Visitor(workspace, this.checkouts, render)
     this.arrangement = arrange([], scan, workspace)
   }

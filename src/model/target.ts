@@ -44,6 +44,8 @@ export interface Target {
   deployed: Fact<boolean>
   /** Targets with one value here certainly share their instance. For others it is a guess. */
   peerGroup: string
+  /** Its own folder, where others are its peers only because no two of those folders deploy one workload. */
+  peerFolder?: string
   /** Files that no Application deploys are taken to share a cluster if they have one value here. */
   companions?: string
   origin: {

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { compareText, memoized, unique } from '../system/collections.js'
+import { memoized, unique } from '../system/collections.js'
 import { UsageError, messageOf } from '../system/errors.js'
 import { GapError } from '../system/gap.js'
 import { decodeText } from '../system/text.js'
@@ -19,8 +19,8 @@ export interface OpenRepository extends Repository {
   paths: string[]
   hasConfig: boolean
   warnings: string[]
-  /** The other revisions that this run has read. */
-  revisionsRead(): string[]
+  /** The other revisions that this run rests on. */
+  revisionsRead: Set<string>
   /** Where a revision stands for this run. A fetch may move it before the next. */
   commitAt(revision: string): Promise<string | undefined>
   workingTree(): Promise<Snapshot>
@@ -43,6 +43,7 @@ export async function openRepository(
   // With GIT_DIR alone, as a hook has it in a linked worktree, git takes any folder that it runs in for the top.
   const git = new Git(root, top && env.GIT_DIR ? { ...env, GIT_WORK_TREE: top } : env, request.mayFetch)
   const revisions = new Map<string, Promise<Snapshot | undefined>>()
+  const revisionsRead = new Set<string>()
   const commits = new Map<string, Promise<string | undefined>>()
   const commitAt = (revision: string) =>
     memoized(commits, revision, async () =>
@@ -59,9 +60,12 @@ export async function openRepository(
     hasConfig: fs.existsSync(path.join(root, CONFIG_FILE)),
     paths: named.map((absolute) => relativeTo(root, absolute)).filter(Boolean),
     workingTree: () => (top ? workingTreeSnapshot(git) : Promise.resolve(directorySnapshot(root))),
-    revisionsRead: () => [...revisions.keys()].sort(compareText),
+    revisionsRead,
     commitAt,
-    snapshotAt: (revision) => memoized(revisions, revision, () => snapshotAt(git, revision, commitAt)),
+    snapshotAt: (revision) => {
+      revisionsRead.add(revision)
+      return memoized(revisions, revision, () => snapshotAt(git, revision, commitAt))
+    },
   }
 }
 

@@ -2,9 +2,9 @@ import fs from 'node:fs'
 import path from 'node:path'
 import type { Linted } from '../lint.js'
 import type { Report } from '../model/report.js'
+import { gapsOf } from '../model/target.js'
 import type { OpenRepository } from '../repository/open.js'
 import type { Workspace } from '../repository/workspace.js'
-import { targetsOf } from '../report/coverage.js'
 import { attempt, diskStamp } from '../system/cache-files.js'
 import { unique } from '../system/collections.js'
 import { mayPass } from '../system/gap.js'
@@ -43,17 +43,22 @@ export class Remembered<Answer> {
   async recall(change?: Change): Promise<Answer | undefined> {
     const consulted = this.listing().read()?.value as Consulted | undefined
     if (!consulted || (change && !isIdle(change, consulted.asked))) return undefined
-    return (await this.answerFor(consulted))?.read()?.value as Answer | undefined
+    const stored = (await this.answerFor(consulted))?.read()
+    if (!stored) return undefined
+    // Whatever builds on the answer rests on these too.
+    for (const file of consulted.outside) this.workspace.runtime.cache.outside.add(file)
+    for (const revision of consulted.revisions) this.repository.revisionsRead.add(revision)
+    return stored.value as Answer
   }
 
-  /** Keeps nothing if another run might fare better with what `whole` left unchecked. */
-  async keep(answer: Answer, whole: Report): Promise<void> {
+  /** The answer outlasts edits to the `editable` files. */
+  async keep(answer: Answer, editable?: ReadonlySet<string>): Promise<void> {
     const { runtime, snapshot } = this.workspace
-    const gaps = [...targetsOf(whole), ...(whole.uncheckedFiles ?? [])]
-    const isRepeatable = runtime.cache.isRepeatable && !this.repository.git.hasLackedFiles
-    if (!isRepeatable || gaps.some((gap) => mayPass({ ...gap, code: gap.reasonCode }))) return
-    const revisions = this.repository.revisionsRead()
-    const consulted = { asked: [...snapshot.asked], outside: [...runtime.cache.outside], revisions }
+    const consulted = {
+      asked: [...snapshot.asked].filter((file) => !editable?.has(file)).sort(),
+      outside: [...runtime.cache.outside].sort(),
+      revisions: [...this.repository.revisionsRead].sort(),
+    }
     const entry = await this.answerFor(consulted)
     this.listing().write(consulted)
     entry?.write(answer)
@@ -70,6 +75,13 @@ export class Remembered<Answer> {
     if (commits.some(({ status }) => status === 'rejected')) return undefined
     return runtime.cache.entry(this.kind, [this.key, snapshot.stampOf(asked), diskStamp(outside), commits], 'reports')
   }
+}
+
+/** False if another run might fare better with what this one left unchecked, also in a target that it did not judge. */
+export function isRepeatable({ targets, workspace }: Linted, whole: Report, { git }: OpenRepository): boolean {
+  const unread = (whole.uncheckedFiles ?? []).map(({ reasonCode }) => ({ code: reasonCode }))
+  const gaps = [...targets.flatMap(gapsOf), ...unread]
+  return workspace.runtime.cache.isRepeatable && !git.hasLackedFiles && !gaps.some(mayPass)
 }
 
 /** Counts as consulted whatever an Application is said to depend on, read or not, and the baseline. */

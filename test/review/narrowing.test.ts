@@ -102,6 +102,8 @@ const deployed = fc.record({
   server: fc.constantFrom(...Array(4).fill('https://kubernetes.default.svc'), 'https://edge.example.com'),
   ignores: fc.constantFrom(undefined, undefined, undefined, 'Deployment', 'StatefulSet'),
   objects,
+  /** Only for a repository of environments. */
+  folder: fc.constantFrom('prod/eu', 'prod/eu', 'prod/us', 'prod/us', 'dev'),
 })
 const edit = fc.tuple(
   fc.nat(7),
@@ -113,16 +115,32 @@ const edit = fc.tuple(
   ),
 )
 
-function filesOf(name, { type, namespace, server, ignores, objects }) {
+/** An edit that leaves each object's kind and name, as most edits of values do. */
+const tweak = fc.tuple(fc.nat(6), fc.constantFrom('resize', 'relabel', 'north', 'south'))
+
+function tweaked({ objects, ...rest }, how) {
+  const change = (placed) => {
+    if (how === 'relabel') return { ...placed, label: `${placed.label ?? ''}x` }
+    if (how !== 'resize') return { ...placed, namespace: how }
+    return { ...placed, name: { sized: 'unsized', unsized: 'sized' }[placed.name] ?? placed.name }
+  }
+  return { ...rest, objects: objects.map(change) }
+}
+
+function filesOf(name, { type, namespace, server, ignores, objects, folder }, layout) {
   const isTemplate = type === 'helm'
   const documents = objects.map((placed, index) => {
     const { metadata, ...rest } = OBJECTS[placed.name]
     const home = isTemplate ? `{{ .Values.home${index} }}` : placed.namespace
-    return { ...rest, metadata: { ...metadata, ...(placed.namespace && { namespace: home }) } }
+    const labels = placed.label && { ...metadata.labels, edit: placed.label }
+    return {
+      ...rest,
+      metadata: { ...metadata, ...(placed.namespace && { namespace: home }), ...(labels && { labels }) },
+    }
   })
   const ignoreDifferences = ignores && [{ group: 'apps', kind: ignores, jsonPointers: ['/spec/replicas'] }]
   return {
-    [`argocd/${name}.yaml`]: application(name, {
+    [`${layout === 'environments' ? `envs/${folder}` : 'argocd'}/${name}.yaml`]: application(name, {
       destination: { server, namespace },
       ...(ignores && { ignoreDifferences }),
     }),
@@ -135,12 +153,15 @@ function filesOf(name, { type, namespace, server, ignores, objects }) {
   }
 }
 
-const repositoryOf = (applications, hasParent) =>
+const layout = fc.constantFrom('flat', 'parent', 'environments')
+const applications = fc.array(deployed, { minLength: 7, maxLength: 7 })
+
+const repositoryOf = (applications, layout) =>
   Object.assign(
-    hasParent
+    layout === 'parent'
       ? { 'root.yaml': application('root', { source: { path: 'argocd' }, destination: { namespace: 'argocd' } }) }
       : {},
-    ...applications.map((each, index) => each && filesOf(`app-${index}`, each)),
+    ...applications.map((each, index) => each && filesOf(`app-${index}`, each, layout)),
   )
 
 /** The offer of one ignore rule for several Applications counts those that were judged. */
@@ -151,40 +172,77 @@ const withoutSharedOffer = ({ fixes, ...finding }) => ({
 
 const withCache = () => ({ offline: true, env: { ...process.env, DRIFTLINT_CACHE_DIR: temporaryFolder() } })
 
-test('a narrowed run gives the findings of the full one', { timeout: 120_000 * RUNS }, async () => {
-  const edits = fc.array(edit, { minLength: 1, maxLength: 2 })
-  const applications = fc.array(deployed, { minLength: 7, maxLength: 7 })
-  const property = fc.asyncProperty(applications, edits, fc.boolean(), async (before, changes, hasParent) => {
-    const after = [...before]
-    for (const [index, fields] of changes) after[index] = fields && { ...(after[index] ?? before[0]), ...fields }
-    const [old, now] = [repositoryOf(before, hasParent), repositoryOf(after, hasParent)]
-    const root = createRepository(old)
-    write(root, { ...Object.fromEntries(Object.keys(old).map((file) => [file, null])), ...now })
-    git(root, 'add', '-A')
+/** Removes the entries whose paths in the cache start with one of these. */
+function forget(cache, ...starts) {
+  for (const file of fs.readdirSync(cache, { recursive: true }).map((name) => name.replaceAll(path.sep, '/')))
+    if (starts.some((start) => file.startsWith(start))) fs.rmSync(path.join(cache, file))
+}
 
-    const cached = withCache()
-    const outcomeOf = async (options) => {
+function setUpComparison(files) {
+  const [root, cached] = [createRepository(files), withCache()]
+  return {
+    root,
+    cache: cached.env.DRIFTLINT_CACHE_DIR,
+    async outcomeOf(options) {
       const { findings, applications, standalone, comparison } = await lintFolder(root, { ...cached, ...options })
       const [found, fixed] = [findings, comparison?.fixed].map((each) => each?.map(withoutSharedOffer))
       return { found, applications, standalone, fixed, unaffected: comparison?.unaffected }
-    }
+    },
+  }
+}
+
+test('a narrowed run gives the findings of the full one', { timeout: 120_000 * RUNS }, async () => {
+  const edits = fc.array(edit, { minLength: 1, maxLength: 2 })
+  const property = fc.asyncProperty(applications, edits, layout, async (before, changes, layout) => {
+    const after = [...before]
+    for (const [index, fields] of changes) after[index] = fields && { ...(after[index] ?? before[0]), ...fields }
+    const [old, now] = [repositoryOf(before, layout), repositoryOf(after, layout)]
+    const { root, cache, outcomeOf } = setUpComparison(old)
+    write(root, { ...Object.fromEntries(Object.keys(old).map((file) => [file, null])), ...now })
+    git(root, 'add', '-A')
+
     const name = `app-${after.findLastIndex(Boolean)}`
     const narrowings = [{ staged: true }, { applications: [name] }, { paths: [name] }]
     const cold = []
     for (const narrowing of narrowings) {
-      // The renders may stay, since only the graph tells a warm run more than a cold one knows.
-      const results = path.join(cached.env.DRIFTLINT_CACHE_DIR, 'results')
-      for (const file of fs.existsSync(results) ? fs.readdirSync(results) : [])
-        if (file.startsWith('graph-')) fs.rmSync(path.join(results, file))
+      // The renders may stay, since they tell a run nothing that it does not ask for.
+      forget(cache, 'results/graph-', 'reports/')
       cold.push(await outcomeOf(narrowing))
     }
     for (const [index, narrowing] of narrowings.entries()) {
       const full = await outcomeOf({ ...narrowing, needsWhole: true })
-      fs.rmSync(path.join(cached.env.DRIFTLINT_CACHE_DIR, 'reports'), { recursive: true, force: true })
       expect(cold[index]).toEqual(full)
-      expect(await outcomeOf(narrowing)).toEqual(full)
+      for (const forgotten of [['reports/report-', 'reports/idle-'], ['reports/']]) {
+        forget(cache, ...forgotten)
+        expect(await outcomeOf(narrowing)).toEqual(full)
+      }
     }
   })
+  await fc.assert(property, { seed: SEED, numRuns: RUNS, endOnFailure: true })
+})
+
+test('so does each commit of a series, from what earlier runs left', { timeout: 120_000 * RUNS }, async () => {
+  const tweaks = fc.array(tweak, { minLength: 4, maxLength: 4 })
+  const property = fc.asyncProperty(
+    applications,
+    tweaks,
+    layout,
+    fc.boolean(),
+    async (first, series, layout, isFull) => {
+      const current = [...first]
+      const { root, outcomeOf } = setUpComparison(repositoryOf(current, layout))
+      const apart = withCache()
+      await outcomeOf(isFull ? {} : { applications: ['app-0'] })
+      for (const [index, how] of series) {
+        current[index] = tweaked(current[index], how)
+        write(root, repositoryOf(current, layout))
+        git(root, 'add', '-A')
+        for (const narrowing of [{ staged: true }, { applications: [`app-${6 - index}`] }])
+          expect(await outcomeOf(narrowing)).toEqual(await outcomeOf({ ...narrowing, ...apart, needsWhole: true }))
+        git(root, 'commit', '-q', '--allow-empty', '-m', how)
+      }
+    },
+  )
   await fc.assert(property, { seed: SEED, numRuns: RUNS, endOnFailure: true })
 })
 
@@ -320,9 +378,10 @@ describe('the work of a run', () => {
         'apps/templates/all.yaml': `# {{ required "no stage" .Values.stage }}\n${printYaml(application('shop'))}`,
       },
     }),
-  )('takes in what discovery learns from %s, with and without the graph', async ([, files]) => {
-    const [warm, cold] = [setUp(files), setUp(files)]
-    await warm.run()
+  )('takes in what discovery learns from %s, whatever the cache holds', async ([, files]) => {
+    const [warm, outlined, cold] = [setUp(files), setUp(files), setUp(files)]
+    for (const { run } of [warm, outlined]) await run()
+    forget(outlined.cache, 'reports/')
     const outcomeOf = async ({ root, run }, options) => {
       const { findings } = (await run({ applications: ['shop'], ...options })).report
       write(root, { 'shop/values.yaml': 'replicas: 3\n' })
@@ -330,10 +389,10 @@ describe('the work of a run', () => {
       write(root, { 'shop/values.yaml': 'replicas: 2\n' })
       return { findings: findings.map(withoutSharedOffer), applications, comparison }
     }
-    const narrowed = [await outcomeOf(warm), await outcomeOf(cold)]
+    const narrowed = [await outcomeOf(warm), await outcomeOf(outlined), await outcomeOf(cold)]
     const full = await outcomeOf(cold, { needsWhole: true })
     expect(full.applications).toMatchObject([{ name: 'shop' }])
-    expect(narrowed).toEqual([full, full])
+    expect(narrowed).toEqual([full, full, full])
   })
 
   test.for([
@@ -379,6 +438,111 @@ describe('the work of a run', () => {
       expect(standalone).toMatchObject([{ id: 'next', status: 'checked' }])
     },
   )
+
+  test('is not spared where a render that discovery needs was killed', async () => {
+    const flag = path.join(temporaryFolder(), 'flag')
+    const script = `case "$*" in *=root*) [ -e ${flag} ] || kill -9 $$ ;; esac\nexec ${programOnPath('helm')} "$@"`
+    const helm = program('helm', script)
+    const { root, run } = setUp({ 'argocd/scaler.yaml': '', ...chart('root', application('scaler')) })
+    write(root, { 'billing/values.yaml': 'replicas: 3\n' })
+    await run({ since: 'HEAD', helm })
+    fs.writeFileSync(flag, '')
+    git(root, 'commit', '-qam', 'Scale')
+    write(root, { 'README.md': 'b' })
+    expect((await run({ since: 'HEAD', helm })).report.comparison.unaffected).toBe(4)
+    expect((await run({ applications: ['shop'], helm })).found).toEqual(['hpa-replicas shop'])
+  })
+
+  describe('after a run that has discovered the repository', () => {
+    const asking = `# {{ .Capabilities.APIVersions.Has "example.com/v1" }}\n${sized}`
+
+    /** The Applications come from a chart, so `rendered` lists `root` if discovery runs. */
+    async function discovered(files = {}, spec = {}) {
+      const names = ['shop', 'billing', 'scaler']
+      const { root, cache, run } = setUp({
+        ...Object.fromEntries(names.map((name) => [`argocd/${name}.yaml`, ''])),
+        ...chart('root', names.map((name) => printYaml(application(name, spec))).join('---\n')),
+        ...files,
+      })
+      await run()
+      return async (edits) => {
+        write(root, edits)
+        forget(cache, 'results/helm-')
+        const outcome = await run({ since: 'HEAD' })
+        git(root, 'add', '-A')
+        git(root, 'commit', '-qm', 'Edit')
+        return outcome
+      }
+    }
+
+    test('leaves discovery out, commit after commit', async () => {
+      const commit = await discovered()
+      expect((await commit({ 'billing/values.yaml': 'replicas: 3\n' })).rendered).toEqual(['billing'])
+      const moved = await commit({ 'scaler/templates/all.yaml': scalerIn('billing') })
+      expect(moved).toMatchObject({ rendered: ['billing', 'scaler', 'shop'], found: ['hpa-replicas billing'] })
+    })
+
+    test('does so too for a chart that asks which APIs there are', async () => {
+      const commit = await discovered({ 'billing/templates/all.yaml': asking })
+      expect((await commit({ 'billing/values.yaml': 'replicas: 3\n' })).rendered).toEqual(['billing'])
+    })
+
+    test.for(
+      Object.entries({
+        'adds a file': { 'billing/templates/map.yaml': configMap() },
+        'renames a workload': { 'billing/templates/all.yaml': deployment('api') },
+        'makes a chart ask which APIs there are': { 'billing/templates/all.yaml': asking },
+        'makes a chart fail': { 'billing/values.yaml': 'replicas: "["\n' },
+        'edits what defines the Applications': { 'root/values.yaml': 'replicas: 3\n' },
+      }),
+    )('discovers again for a change that %s', async ([, edits]) => {
+      expect((await (await discovered())(edits)).rendered).toContain('root')
+    })
+
+    test("discovers again to find a finding's line in an Application", async () => {
+      const commit = await discovered({}, { syncPolicy: { syncOptions: ['ServerSideAply=true'] } })
+      const { report, rendered } = await commit({ 'billing/values.yaml': 'replicas: 3\n' })
+      expect(rendered).toContain('root')
+      expect(report).toMatchObject({ findings: [], comparison: { unchanged: 1 } })
+    })
+  })
+
+  describe('where the folders of an environment share a cluster unless two deploy one workload', () => {
+    const placed = (folder, name, template, namespace, server = 'https://kubernetes.default.svc') => ({
+      ...chart(name, template),
+      [`argocd/${name}.yaml`]: '',
+      [`envs/${folder}/${name}.yaml`]: application(name, { destination: { server, namespace } }),
+    })
+    const regions = (workloadInUs) => ({
+      ...placed('prod/eu', 'shop', sized, 'shop'),
+      ...placed('prod/us', 'scaler', scalerIn('shop'), 'shop'),
+      ...placed('dev', 'billing', sized, 'billing'),
+      ...placed('prod/eu', 'mail-eu', deployment('mail'), 'mail'),
+      ...placed('prod/us', 'mail-us', deployment(workloadInUs), 'mail', 'https://edge.example.com'),
+    })
+    const severitiesIn = ({ report }) =>
+      report.findings.filter(({ rule }) => rule === 'hpa-replicas').map(({ severity }) => severity)
+
+    test.for([
+      ['mail', 'warning'],
+      ['post', 'error'],
+    ])('takes in those that may: mail beside %s gives the severity %s', async ([name, severity]) => {
+      expect(severitiesIn(await setUp(regions(name)).run({ applications: ['shop'] }))).toEqual([severity])
+    })
+
+    test('takes in the others once an edit ends the doubt', async () => {
+      const { root, run } = setUp(regions('mail'))
+      write(root, { 'mail-us/templates/all.yaml': deployment('post') })
+      expect(severitiesIn(await run({ since: 'HEAD' }))).toEqual(['error'])
+    })
+
+    test('leaves them out for an Application that meets no other folder', async () => {
+      const { rendered } = await setUp({ ...regions('post'), ...placed('prod/eu', 'lone', sized, 'lone') }).run({
+        applications: ['lone'],
+      })
+      expect(rendered).toEqual(['lone'])
+    })
+  })
 
   test('discovers the base too if a generator reads the edited file', async () => {
     const { spec } = application('shop')

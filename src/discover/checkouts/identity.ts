@@ -3,9 +3,22 @@ import { type Json, type JsonObject, isObject, listAt, stringAt, stringsAt } fro
 import type { Workspace } from '../../repository/workspace.js'
 import { groupBy, once, uniqueBy } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
+import type { Scan } from '../search/scan.js'
 
 /** `likely` rests on paths that exist here, so it cannot be held against a path that does not. */
 type Ownership = 'certain' | 'likely' | 'other'
+
+/** What a repository's files say of repositories. */
+export interface Mentions {
+  /** The id of each `repoURL`. */
+  repositories: readonly string[]
+  /** Those of its plain definitions. */
+  claims: readonly Claim[]
+}
+
+export function mentionsIn({ repositories, definitions }: Scan): Mentions {
+  return { repositories, claims: definitions.flatMap(({ manifest }) => claimsIn(manifest.data)) }
+}
 
 /** Decides whether a `repoURL` means this repository. The answer never depends on the order of the questions. */
 export class Identity {
@@ -13,17 +26,15 @@ export class Identity {
   private readonly names: Set<string>
   private readonly isNamedSomewhere: boolean
 
-  /** `mentioned` holds the id of each `repoURL` in the repository's files, and `claims` those of its plain definitions. */
   constructor(
     private readonly workspace: Workspace,
-    mentioned: readonly string[],
-    private readonly claims: () => Claim[],
+    private readonly mentions: Mentions,
   ) {
     const { repository, config } = workspace
     const own = [...repository.remotes, ...config.repository.aliases]
     this.keys = new Set(own.map(repositoryKey))
     this.names = new Set(own.length > 0 ? own.map(repositoryName) : [basename(repository.root).toLowerCase()])
-    this.isNamedSomewhere = own.some((url) => mentioned.includes(repositoryId(url)))
+    this.isNamedSomewhere = own.some((url) => mentions.repositories.includes(repositoryId(url)))
   }
 
   /** `ownClaims` are those of the Application or ApplicationSet that asks. */
@@ -43,7 +54,7 @@ export class Identity {
   }
 
   private readonly claimsByKey = once(() => {
-    const claims = this.claims().filter(({ url }) => !isPlaceholder(url))
+    const claims = this.mentions.claims.filter(({ url }) => !isPlaceholder(url))
     const groups = [...groupBy(claims, ({ url }) => repositoryKey(url))]
     return new Map(groups.map(([key, group]) => [key, uniqueBy(group, ({ path }) => path)]))
   })

@@ -6,7 +6,7 @@ import type { Checkout, RenderContext } from '../../sources/context.js'
 import { memoized, once } from '../../system/collections.js'
 import { GapError } from '../../system/gap.js'
 import type { Pinned } from '../walk/tree.js'
-import { type Identity, claimsIn, isPlaceholder, repositoriesIn, repositoryKey } from './identity.js'
+import { Identity, type Mentions, claimsIn, isPlaceholder, repositoriesIn, repositoryKey } from './identity.js'
 
 /** What discovery learns from the repositories that a render opens. */
 export interface Opened {
@@ -14,6 +14,9 @@ export interface Opened {
   doubt?: string
   pinned: Pinned[]
 }
+
+/** What discovery settles for a render, beside the API versions. */
+export type Setting = Pick<RenderContext, 'application' | 'standalone' | 'settings' | 'kubernetesVersion'>
 
 /** Opens repositories for one Application or ApplicationSet. */
 interface Opener extends Opened {
@@ -25,11 +28,13 @@ const USUAL_DEFAULT_BRANCHES = ['main', 'master']
 export class Checkouts {
   private readonly revisions = new Map<string, Promise<Snapshot>>()
   private readonly workingRevisions: Set<string>
+  private readonly identity: Identity
 
   constructor(
     private readonly workspace: Workspace,
-    private readonly identity: Identity,
+    mentions: Mentions,
   ) {
+    this.identity = new Identity(workspace, mentions)
     const { repository, config } = workspace
     const defaults = repository.branches.length > 0 ? repository.branches : USUAL_DEFAULT_BRANCHES
     this.workingRevisions = new Set(['', 'HEAD', ...defaults, ...config.repository.branches])
@@ -54,6 +59,27 @@ export class Checkouts {
       },
     }
     return opener
+  }
+
+  /** `opened` fills as the context is used. Files that nothing deploys have an empty definition. */
+  contextFor(definition: JsonObject, setting: Setting, apiVersions: () => readonly string[]) {
+    const { runtime, snapshot, repository, config, rendered } = this.workspace
+    const opener = this.openerFor(definition)
+    const context: RenderContext = {
+      ...setting,
+      runtime,
+      snapshot,
+      root: repository.root,
+      config,
+      rendered,
+      openRepository: (url, ...rest) =>
+        setting.standalone && url === '' ? Promise.resolve({ snapshot }) : opener.open(url, ...rest),
+      isUnderTest: (url, revision) => this.isUnderTest(url, revision),
+      get apiVersions() {
+        return apiVersions()
+      },
+    }
+    return { context, opened: opener }
   }
 
   /** Whether a definition takes anything from this repository. */

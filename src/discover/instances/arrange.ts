@@ -12,7 +12,7 @@ import { type Deployable, Deployed, type Member, type Root, type Tree, isStandal
 import { ControlPlane, type Home, addressOf } from './control-plane.js'
 import { type Evidence, evidenceInObjects, evidenceInSource, joinEvidence, showsSettings } from './evidence.js'
 import { DEFAULT_SCOPE, type Subtree, scopeWith, subtreesOf } from './scopes.js'
-import { companionsAmong, peerGroupNames } from './peers.js'
+import { companionsAmong, peersAmong } from './peers.js'
 import { targetsOf } from './targets.js'
 
 /** Trees sorted into instances. */
@@ -59,7 +59,7 @@ export function arrange(trees: readonly Tree[], scan: Scan, workspace: Workspace
       return new ControlPlane(id, evidence, workspace)
     })
   }
-  const peerGroupOf = peerGroupNames(subtrees, workspace.paths)
+  const peersOf = peersAmong(subtrees, workspace.paths)
   const companions = companionsAmong(subtrees)
   const byRoot = groupBy(subtrees, ({ root }) => root.key)
   return {
@@ -67,7 +67,7 @@ export function arrange(trees: readonly Tree[], scan: Scan, workspace: Workspace
       subtrees.map((subtree) => ({
         ...subtree,
         controlPlane: controlPlaneFor(subtree.scope, subtree),
-        peerGroup: peerGroupOf(subtree),
+        peers: peersOf(subtree),
         companions: companions.get(subtree),
       })),
     ),

@@ -1,4 +1,5 @@
 import { posix } from 'node:path'
+import type { Target } from '../../model/target.js'
 import { groupBy, unique } from '../../system/collections.js'
 import { setAsideFolder } from '../search/environments.js'
 import { isStandalone } from '../walk/tree.js'
@@ -51,8 +52,10 @@ function identitiesIn({ members: [top] }: Subtree): string[] {
 
 const folderOf = ({ root }: Subtree) => posix.dirname(root.file)
 
+export type Peers = Pick<Target, 'peerGroup' | 'peerFolder'>
+
 /** Names what each subtree certainly shares its instance with. `named` are the paths on the command line. */
-export function peerGroupNames(subtrees: readonly Subtree[], named: readonly string[]): (subtree: Subtree) => string {
+export function peersAmong(subtrees: readonly Subtree[], named: readonly string[]): (subtree: Subtree) => Peers {
   const defining = subtrees.filter(({ identities }) => identities.length > 0)
   const hasEnvironments =
     unique(defining.map(({ scope }) => scope).filter((scope) => scope !== DEFAULT_SCOPE)).length > 1
@@ -76,11 +79,15 @@ export function peerGroupNames(subtrees: readonly Subtree[], named: readonly str
     const isSetAside = setAsideFolder(root.file) !== undefined
     if (isStandalone(root.subject)) {
       const isPlain = root.subject.isLoose === true && !isSetAside
-      return (isPlain && named.find((path) => root.file.startsWith(`${path}/`))) || `${scope} ${root.key}`
+      return {
+        peerGroup: (isPlain && named.find((path) => root.file.startsWith(`${path}/`))) || `${scope} ${root.key}`,
+      }
     }
-    if (!hasEnvironments) return hasRoots || isSetAside ? folder : DEFAULT_SCOPE
-    if (mixedFolders.has(folder)) return folder
-    return wholeScopes.has(scope) && !isSetAside ? `${scope} ` : `${scope} ${folder}`
+    if (!hasEnvironments) return { peerGroup: hasRoots || isSetAside ? folder : DEFAULT_SCOPE }
+    if (mixedFolders.has(folder)) return { peerGroup: folder }
+    return wholeScopes.has(scope) && !isSetAside
+      ? { peerGroup: `${scope} `, peerFolder: folder }
+      : { peerGroup: `${scope} ${folder}` }
   }
 }
 
@@ -101,14 +108,14 @@ function destinationsOf({ members }: Subtree): string[] {
 
 /** Whether two folders deploy one workload, as those of two regions would that each have a cluster. */
 function repeatWorkloads(subtrees: readonly Subtree[]): boolean {
-  const workloads = [...groupBy(subtrees, folderOf).values()].flatMap((group) => unique(group.flatMap(workloadsOf)))
+  const workloads = [...groupBy(subtrees, folderOf).values()].flatMap((group) =>
+    unique(group.flatMap(({ members }) => members.flatMap(workloadsOf))),
+  )
   return unique(workloads).length < workloads.length
 }
 
-function workloadsOf({ members }: Subtree): string[] {
-  return members.flatMap(({ application, sources }) =>
-    sources
-      .flatMap(({ manifests }) => manifests.filter(({ group }) => group === 'apps'))
-      .map(({ kind, namespace, name }) => `${kind} ${namespace || (application?.destination.namespace ?? '')}/${name}`),
-  )
+export function workloadsOf({ application, sources }: Pick<Target, 'application' | 'sources'>): string[] {
+  return sources
+    .flatMap(({ manifests }) => manifests.filter(({ group }) => group === 'apps'))
+    .map(({ kind, namespace, name }) => `${kind} ${namespace || (application?.destination.namespace ?? '')}/${name}`)
 }

@@ -7,9 +7,10 @@ import type { Gap } from '../../system/gap.js'
 import { isApplicationSet, readApplication } from '../application.js'
 import { type Member, type Pinned, isAwaitedBy, isStandalone } from '../walk/tree.js'
 import type { ControlPlane } from './control-plane.js'
+import type { Peers } from './peers.js'
 import type { Subtree } from './scopes.js'
 
-type PlacedSubtree = Subtree & { controlPlane: ControlPlane; peerGroup: string; companions?: string }
+type PlacedSubtree = Subtree & { controlPlane: ControlPlane; peers: Peers; companions?: string }
 
 /** How Helm says that a template was sound, but met values that it cannot work with. */
 const LACKS_VALUES =
@@ -31,7 +32,7 @@ export function targetsOf(subtrees: readonly PlacedSubtree[]): Map<Target, Membe
   const hasDeployedFiles = deploysOwnFiles(placed.map(({ member }) => member))
   const pins = placed.flatMap(({ member }) => member.pinned ?? [])
   const hasRealApplications = placed.some(({ member }) => member.application && !EXAMPLE.test(member.root.file))
-  const listed = placed.flatMap(({ member, subtree: { controlPlane, peerGroup, companions } }) => {
+  const listed = placed.flatMap(({ member, subtree: { controlPlane, peers, companions } }) => {
     const { subject, guess } = member.deployable
     if (!isStandalone(subject) && isApplicationSet(subject.manifest))
       controlPlane.instance.applicationSets.push(subject.manifest)
@@ -46,7 +47,7 @@ export function targetsOf(subtrees: readonly PlacedSubtree[]): Map<Target, Membe
       destination,
       kubernetes: controlPlane.kubernetesOf(destination),
       deployed: deployment(member, { hasDeployedFiles, hasRealApplications, pins }),
-      peerGroup: doubles.has(member) ? id : peerGroup,
+      ...(doubles.has(member) ? { peerGroup: id } : peers),
       companions: isStandalone(subject) ? companions : undefined,
       origin: { ...member.deployable.origin, parent: parent && ids.get(parent) },
       guess,

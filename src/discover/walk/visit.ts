@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import type { Application } from '../../model/application.js'
 import { type Place, below, placeIn, subDocument, tracePlace, valueOf } from '../../model/document.js'
-import { objectAt, stringAt } from '../../model/json.js'
+import { type JsonObject, objectAt, stringAt } from '../../model/json.js'
 import type { Manifest } from '../../model/manifest.js'
 import { type RenderedSource, emptyRendering } from '../../model/source.js'
 import type { Workspace } from '../../repository/workspace.js'
@@ -9,7 +9,7 @@ import type { RenderContext } from '../../sources/context.js'
 import { uniqueBy } from '../../system/collections.js'
 import type { Gap } from '../../system/gap.js'
 import { CONTROL_PLANE_NAMESPACE, isApplicationSet, isDefinition, isMiscased, readApplication } from '../application.js'
-import type { Checkouts, Opened } from '../checkouts/open.js'
+import type { Checkouts, Opened, Setting } from '../checkouts/open.js'
 import { type Home, addressOf } from '../instances/control-plane.js'
 import type { Standalone } from '../search/standalone.js'
 import { namelessAmong, withInstalledCharts } from './annotate.js'
@@ -47,31 +47,25 @@ interface Surroundings extends Home, Pick<Outcome, 'askedForApis'> {
 
 function contextIn(
   surroundings: Surroundings,
-  own: Pick<RenderContext, 'application' | 'standalone' | 'openRepository'>,
-): RenderContext {
-  const { deployable, controlPlane, workspace, checkouts } = surroundings
-  return {
-    ...own,
-    isUnderTest: (url, revision) => checkouts.isUnderTest(url, revision),
-    runtime: workspace.runtime,
-    snapshot: workspace.snapshot,
-    root: workspace.repository.root,
-    config: workspace.config,
-    rendered: workspace.rendered,
-    settings: controlPlane.instance.settings,
-    kubernetesVersion: controlPlane.kubernetesVersionFor(deployable),
-    // Most renders never ask, so a CRD that turns up late costs them no second pass.
-    get apiVersions() {
+  definition: JsonObject,
+  own: Pick<Setting, 'application' | 'standalone'>,
+) {
+  const { deployable, controlPlane, checkouts } = surroundings
+  const kubernetesVersion = controlPlane.kubernetesVersionFor(deployable)
+  // Most renders never ask, so a CRD that turns up late costs them no second pass.
+  return checkouts.contextFor(
+    definition,
+    { ...own, settings: controlPlane.instance.settings, kubernetesVersion },
+    () => {
       surroundings.askedForApis = true
       return controlPlane.apiVersionsFor(deployable)
     },
-  }
+  )
 }
 
 async function renderApplication(application: Application, surroundings: Surroundings): Promise<Outcome> {
   const { manifest, name, project, destination } = application
-  const opener = surroundings.checkouts.openerFor(manifest.data)
-  const context = contextIn(surroundings, {
+  const { context, opened } = contextIn(surroundings, manifest.data, {
     application: {
       id: `${surroundings.scope}/${application.namespace}/${name}`,
       name: name || 'unnamed',
@@ -80,10 +74,9 @@ async function renderApplication(application: Application, surroundings: Surroun
       destinationNamespace: destination.namespace,
     },
     standalone: false,
-    openRepository: opener.open,
   })
   const blocks = await Promise.all(application.sources.map(withLocalPath))
-  const sources = await surroundings.render(context, blocks, opener)
+  const sources = await surroundings.render(context, blocks, opened)
   const isOnlyRefs = sources.length > 0 && sources.every(({ type }) => type === 'ref')
   const children = childrenOf(sources, {
     origin: { kind: 'application', from: name, inputs: [] },
@@ -96,7 +89,7 @@ async function renderApplication(application: Application, surroundings: Surroun
       : isOnlyRefs
         ? [{ ...NO_SOURCE, reason: 'none of its sources has a path or a chart' }]
         : []
-  return { application, sources, gaps, notices: [], children, doubt: opener.doubt, pinned: opener.pinned }
+  return { application, sources, gaps, notices: [], children, doubt: opened.doubt, pinned: opened.pinned }
 }
 
 /** idpbuilder serves the folder that `cnoe://` names, from the Application's own file, as a repository. */
@@ -111,7 +104,7 @@ async function withLocalPath(source: Place): Promise<Place> {
 }
 
 async function renderStandalone(standalone: Standalone, surroundings: Surroundings): Promise<Outcome> {
-  const { workspace, checkouts, deployable } = surroundings
+  const { workspace, deployable } = surroundings
   const { snapshot } = workspace
   if (
     snapshot.resolve(standalone.path) !== undefined &&
@@ -121,16 +114,18 @@ async function renderStandalone(standalone: Standalone, surroundings: Surroundin
     const reason = `the configuration names the root ${standalone.path}, which does not exist in this repository`
     return { sources: [], gaps: [{ code: 'no-source', reason }], notices: [], children: [] }
   }
-  const opener = checkouts.openerFor({})
   const { releaseName: name, source, charts } = standalone
-  const context = contextIn(surroundings, {
-    application: { name, qualifiedName: name, project: 'default', destinationNamespace: standalone.namespace },
-    standalone: true,
-    openRepository: (url, ...rest) => (url === '' ? Promise.resolve({ snapshot }) : opener.open(url, ...rest)),
-  })
+  const { context, opened } = contextIn(
+    surroundings,
+    {},
+    {
+      application: { name, qualifiedName: name, project: 'default', destinationNamespace: standalone.namespace },
+      standalone: true,
+    },
+  )
   const sources: RenderedSource[] = charts
     ? [{ ...emptyRendering(), type: 'ref', place: source, spec: {}, charts, inputs: [standalone.file] }]
-    : await surroundings.render(context, [source], opener)
+    : await surroundings.render(context, [source], opened)
   if (standalone.isLoose) return looseFiles(standalone, sources)
   const origin = { kind: 'root' as const, from: deployable.origin.from, inputs: deployable.origin.inputs }
   const namespace = standalone.namespace === 'default' ? CONTROL_PLANE_NAMESPACE : standalone.namespace

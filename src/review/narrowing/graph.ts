@@ -5,21 +5,27 @@ import { type Snapshot, isWithin } from '../../repository/snapshot.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { diskStamp } from '../../system/cache-files.js'
 import type { CacheEntry } from '../../system/cache.js'
+import { once } from '../../system/collections.js'
 import { mayPass } from '../../system/gap.js'
 import type { Footprint } from './footprint.js'
 
+export type SourceOutline = Pick<RenderedSource, 'type' | 'directory' | 'inputs' | 'gaps'>
+
 /** What is kept of an Application's render: no object, and so no Secret value. */
 interface Outline {
-  sources: Pick<RenderedSource, 'type' | 'directory' | 'inputs' | 'gaps'>[]
+  sources: SourceOutline[]
   footprint: Footprint
   opened: Opened
+  likeness?: string
 }
+
+type Stamped = Outline & { stamp: string }
 
 interface Stored {
   /** What the outlines rest on besides their inputs, and its state. */
   outside: string[]
   stamp: string
-  outlines: [key: string, Outline & { stamp: string }][]
+  outlines: [key: string, Stamped][]
 }
 
 /**
@@ -28,7 +34,6 @@ interface Stored {
  */
 export class Graph {
   private readonly entry: CacheEntry
-  private readonly outlines = new Map<string, Outline & { stamp: string }>()
   private readonly used = new Set<string>()
   private hasChanged = false
 
@@ -37,24 +42,27 @@ export class Graph {
     const { root, remotes } = repository
     this.entry = runtime.cache.entry('graph', [root, remotes, runtime.offline === true, runtime.allowedHosts])
     runtime.cache.sieve.open(runtime.cache.entry('sieve', root))
-    const stored = this.entry.read()?.value as Stored | undefined
-    if (!stored || stored.stamp !== diskStamp(stored.outside)) return
-    // Whatever takes an outline from here rests on these too.
-    for (const file of stored.outside) runtime.cache.outside.add(file)
-    this.outlines = new Map(stored.outlines)
   }
+
+  private readonly outlines = once(() => {
+    const stored = this.entry.read()?.value as Stored | undefined
+    if (!stored || stored.stamp !== diskStamp(stored.outside)) return new Map<string, Stamped>()
+    // Whatever takes an outline from here rests on these too.
+    for (const file of stored.outside) this.workspace.runtime.cache.outside.add(file)
+    return new Map(stored.outlines)
+  })
 
   /** `key` holds all that shapes the render but the files. */
   outlineOf(key: string, snapshot: Snapshot): Outline | undefined {
     this.used.add(key)
-    const outline = this.outlines.get(key)
+    const outline = this.outlines().get(key)
     return outline && outline.stamp === stampOf(outline.sources, snapshot) ? outline : undefined
   }
 
   keep(
     key: string,
     snapshot: Snapshot,
-    { sources: rendered, footprint, opened }: Omit<Outline, 'sources'> & { sources: readonly RenderedSource[] },
+    { sources: rendered, ...known }: Omit<Outline, 'sources'> & { sources: readonly RenderedSource[] },
   ): void {
     this.used.add(key)
     if (!rendered.every((source) => this.isSettled(source))) return
@@ -65,9 +73,9 @@ export class Graph {
       // A reason may quote a renderer's message.
       gaps: gaps.map(({ code }) => ({ code, reason: 'an earlier run did not finish it' })),
     }))
-    const outline = { sources, footprint, opened, stamp: stampOf(sources, snapshot) }
-    this.hasChanged ||= JSON.stringify(this.outlines.get(key)) !== JSON.stringify(outline)
-    this.outlines.set(key, outline)
+    const outline = { ...known, sources, stamp: stampOf(sources, snapshot) }
+    this.hasChanged ||= JSON.stringify(this.outlines().get(key)) !== JSON.stringify(outline)
+    this.outlines().set(key, outline)
   }
 
   save(): void {
@@ -77,7 +85,7 @@ export class Graph {
     // A pinned download never changes, and an outline with any other is kept only offline.
     const matters = (file: string) => offline === true || !isWithin('downloads', path.relative(cache.directory, file))
     const outside = [...cache.outside].filter(matters)
-    const outlines = [...this.outlines].filter(([key]) => this.used.has(key))
+    const outlines = [...this.outlines()].filter(([key]) => this.used.has(key))
     this.entry.write({ outside, stamp: diskStamp(outside), outlines } satisfies Stored)
   }
 
@@ -93,6 +101,12 @@ export class Graph {
       (this.workspace.runtime.offline === true || charts.every(isPinned))
     )
   }
+}
+
+export type Outlines = Pick<Graph, 'outlineOf' | 'keep'>
+
+export function readOnly(graph: Outlines): Outlines {
+  return { outlineOf: (key, snapshot) => graph.outlineOf(key, snapshot), keep: () => undefined }
 }
 
 function stampOf(sources: Outline['sources'], snapshot: Snapshot): string {

@@ -16,8 +16,8 @@ import { digest } from '../../system/digest.js'
 import { GapError } from '../../system/gap.js'
 import type { Change } from '../changed-files.js'
 import { type Footprint, type RendererFile, footprintInText, footprintOf } from './footprint.js'
-import type { Graph } from './graph.js'
-import { leavesDiscovery, looksAlikeToDiscovery } from './same-discovery.js'
+import { type Outlines, type SourceOutline, readOnly } from './graph.js'
+import { leavesDiscovery, likenessOf } from './same-discovery.js'
 
 /** An Application's sources, rendered or only outlined. */
 export interface Render {
@@ -26,6 +26,8 @@ export interface Render {
   sources: RenderedSource[]
   footprint: Footprint
   opened: Opened
+  /** Unknown until it has been rendered. */
+  likeness?: string
   /** Its sources lack their objects. */
   isOutline: boolean
   /** The API versions that its templates were given, if they asked. */
@@ -38,6 +40,8 @@ interface Request {
   places: Place[]
   opened: Opened
 }
+
+export type Answered = Request & { render: Render }
 
 /** Says, from a name and from what is known before helm or kustomize runs, that a render will be needed. */
 export type Wish = (context: RenderContext, sources: readonly RenderedSource[]) => boolean
@@ -53,7 +57,9 @@ const settingsKey = oncePer(({ version, config, parameters }: ArgoSettings) =>
 
 /** Discovers one snapshot, as often as need be, and renders only what is wanted or shapes discovery. */
 export class Renders {
-  private readonly byPlace = new WeakMap<Place, Request & { render: Render }>()
+  /** The latest discovery, with each target's render as it was then. */
+  discovered: (Discovery & { answers: (Answered | undefined)[] }) | undefined
+  private readonly byPlace = new WeakMap<Place, Answered>()
   /** By the document that holds the source blocks, then by all else that shapes a render. */
   private readonly made = new WeakMap<object, Map<string, Render[]>>()
   private workspaceKey: string | undefined
@@ -62,25 +68,28 @@ export class Renders {
   /** `wanted` holds keys of renders. */
   constructor(
     readonly workspace: Workspace,
-    private readonly graph: Pick<Graph, 'outlineOf' | 'keep'>,
-    private readonly wanted: { has(key: string): boolean },
-    private readonly wish: Wish = () => false,
+    private readonly graph: Outlines,
+    protected readonly wanted: { has(key: string): boolean },
+    protected readonly wish: Wish = () => false,
   ) {}
 
   /** For another state of the repository, which takes over the renders that the difference does not reach. */
   for(workspace: Workspace, change: Change): Renders {
     // The next run starts from this state, so the other must not take its place in the graph.
-    const graph = { outlineOf: this.graph.outlineOf.bind(this.graph), keep: () => undefined }
-    const renders = new Renders(workspace, graph, this.wanted, this.wish)
+    const renders = new Renders(workspace, readOnly(this.graph), this.wanted, this.wish)
     if (change.onlyEdits()) renders.origin = { renders: this, change }
     return renders
   }
 
-  discover(): Promise<Discovery> {
-    return discover(
+  async discover(): Promise<Discovery> {
+    const discovery = await discover(
       this.workspace,
       async (context, places, opened) => (await this.render({ context, places, opened })).sources,
     )
+    const { targets, notices } = discovery
+    const copies = targets.map((target) => withSources(target, target.sources))
+    this.discovered = { targets: copies, notices, answers: targets.map((target) => this.known(target)) }
+    return discovery
   }
 
   /**
@@ -92,7 +101,7 @@ export class Renders {
       const known = this.known(target)
       if (!known?.render.isOutline || !this.wanted.has(known.render.key)) return target
       const { sources } = await this.render(known)
-      return { ...target, sources: sources.map(withInstalledCharts) }
+      return withSources(target, sources.map(withInstalledCharts))
     })
     return { targets: await Promise.all(completed), notices }
   }
@@ -126,11 +135,10 @@ export class Renders {
       snapshot: { value: snapshot },
       openRepository: { value: openRepository },
     })
-    const render = await this.render({ ...known, context })
+    const render = await this.render({ ...known, context }, true)
     const isAlike =
-      this.keyOfWorkspace(context) === other.keyOfWorkspace(known.context) &&
-      looksAlikeToDiscovery(known.render, render)
-    return isAlike ? { ...target, sources: render.sources } : undefined
+      this.keyOfWorkspace(context) === other.keyOfWorkspace(known.context) && looksAlike(known.render, render)
+    return isAlike ? withSources(target, render.sources) : undefined
   }
 
   /** `undefined` for a target that has nothing to render. */
@@ -138,11 +146,15 @@ export class Renders {
     return (this.known(target) ?? this.origin?.renders.known(target))?.render
   }
 
-  private known({ sources: [source] }: Target) {
+  protected known({ sources: [source] }: Target): Answered | undefined {
     return source && this.byPlace.get(source.place)
   }
 
-  private async render(request: Request): Promise<Render> {
+  protected note(answered: Answered): void {
+    for (const { place } of answered.render.sources) this.byPlace.set(place, answered)
+  }
+
+  protected async render(request: Request, isNeeded = false): Promise<Render> {
     const { context, places, opened } = request
     const { application, standalone, settings, kubernetesVersion } = context
     const key = digest(application, standalone, places.map(valueOf))
@@ -159,12 +171,13 @@ export class Renders {
       slot,
       () => this.inherited(holder, slot),
     )
+    const isWanted = isNeeded || this.wanted.has(key)
     const stillHolds = ({ isOutline, apiVersions }: Render) =>
-      !(isOutline && this.wanted.has(key)) && (!apiVersions || isDeepStrictEqual(apiVersions, context.apiVersions))
-    const render = own.findLast(stillHolds) ?? { key, ...(await this.renderAnew(request, key, exactKey)) }
+      !(isOutline && isWanted) && (!apiVersions || isDeepStrictEqual(apiVersions, context.apiVersions))
+    const render = own.findLast(stillHolds) ?? { key, ...(await this.renderAnew(request, exactKey, isWanted)) }
     if (!own.includes(render)) own.push(render)
     Object.assign(opened, copyOf(render.opened))
-    for (const { place } of render.sources) this.byPlace.set(place, { ...request, render })
+    this.note({ ...request, render })
     return render
   }
 
@@ -177,15 +190,14 @@ export class Renders {
   }
 
   /** What shapes every render. A plugin may claim a source that does not name it. */
-  private keyOfWorkspace(context: RenderContext): string {
+  keyOfWorkspace(context: RenderContext): string {
     const { config, rendered } = this.workspace
     return (this.workspaceKey ??= digest(config.document?.data, rendered, pluginsFor(context)))
   }
 
-  private async renderAnew(request: Request, key: string, exactKey: string): Promise<Omit<Render, 'key'>> {
+  private async renderAnew(request: Request, exactKey: string, isWanted: boolean): Promise<Omit<Render, 'key'>> {
     const { context, places } = request
-    const { snapshot, application } = context
-    const outlined = this.wanted.has(key) ? undefined : await this.outline(request, exactKey)
+    const outlined = isWanted ? undefined : await this.outline(request, exactKey)
     if (
       outlined &&
       !(outlined.isOutline && (outlined.footprint.shapesDiscovery || this.wish(context, outlined.sources)))
@@ -195,10 +207,9 @@ export class Renders {
     let apiVersions: readonly string[] | undefined
     const asking = withProperties(context, { apiVersions: { get: () => (apiVersions = context.apiVersions) } })
     const sources = await renderSources(asking, places)
-    const footprint = footprintOf(sources, application.destinationNamespace)
-    const made = { sources, footprint, opened: copyOf(request.opened) }
+    const made = describe(sources, request)
     // Beside other CRDs it may give other objects, so only the outline from its text holds for good.
-    if (!apiVersions) this.graph.keep(exactKey, snapshot, made)
+    if (!apiVersions) this.graph.keep(exactKey, context.snapshot, made)
     return { ...made, isOutline: false, apiVersions }
   }
 
@@ -209,10 +220,8 @@ export class Renders {
     const kept = this.graph.outlineOf(exactKey, snapshot)
     // Which loose folders share a cluster is told from their objects.
     if (kept && !kept.footprint.hasTellingValues && !(standalone && kept.sources[0]?.type === 'directory')) {
-      const sources = places.map((place, index): RenderedSource => {
-        return { ...emptyRendering(), type: 'ref', place, spec: objectAt(valueOf(place)), ...kept.sources[index] }
-      })
-      return { sources, footprint: kept.footprint, opened: kept.opened, isOutline: true }
+      const sources = places.map((place, index) => outlinedSource(place, kept.sources[index]))
+      return { sources, footprint: kept.footprint, opened: kept.opened, likeness: kept.likeness, isOutline: true }
     }
 
     const given: RendererFile[][] = []
@@ -225,13 +234,32 @@ export class Renders {
     ).map((source) => ({ ...source, gaps: source.gaps.filter(({ reason }) => reason !== PUT_OFF.message) }))
     const isOutline = given.length > 0
     const opened = copyOf(request.opened)
-    if (kept) return { sources, footprint: kept.footprint, opened, isOutline }
-    const footprint = isOutline
-      ? footprintInText(sources, application.destinationNamespace, given.flat())
-      : footprintOf(sources, application.destinationNamespace)
-    this.graph.keep(exactKey, snapshot, { sources, footprint, opened })
-    return { sources, footprint, opened, isOutline }
+    if (kept) return { sources, footprint: kept.footprint, opened, likeness: kept.likeness, isOutline }
+    const made = isOutline
+      ? { sources, footprint: footprintInText(sources, application.destinationNamespace, given.flat()), opened }
+      : describe(sources, request)
+    this.graph.keep(exactKey, snapshot, made)
+    return { ...made, isOutline }
   }
+}
+
+/** Judging a target adds to its gaps, so no two share the list. */
+export function withSources(target: Target, sources: RenderedSource[]): Target {
+  return { ...target, sources, gaps: [...target.gaps] }
+}
+
+export function outlinedSource(place: Place, outline: SourceOutline | undefined): RenderedSource {
+  return { ...emptyRendering(), type: 'ref', place, spec: objectAt(valueOf(place)), ...outline }
+}
+
+function describe(sources: RenderedSource[], request: Request) {
+  const footprint = footprintOf(sources, request.context.application.destinationNamespace)
+  const opened = copyOf(request.opened)
+  return { sources, footprint, opened, likeness: likenessOf(sources, footprint, opened) }
+}
+
+export function looksAlike(one: Render, other: Render): boolean {
+  return one.likeness !== undefined && one.likeness === other.likeness
 }
 
 function copyOf({ doubt, pinned }: Opened): Opened {

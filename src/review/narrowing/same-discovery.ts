@@ -1,12 +1,16 @@
+import type { Opened } from '../../discover/checkouts/open.js'
+import { workloadsOf } from '../../discover/instances/peers.js'
 import { scansAlike } from '../../discover/search/scan.js'
+import type { RenderedSource } from '../../model/source.js'
 import type { Target } from '../../model/target.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { unique } from '../../system/collections.js'
+import { digest } from '../../system/digest.js'
 import type { Change } from '../changed-files.js'
 import { DATA_FILE } from '../unchecked.js'
-import type { Render } from './renders.js'
+import type { Footprint } from './footprint.js'
 
-// When an edit changes no more than the objects of some Applications, so that the other side need not be discovered.
+// When an edit changes no more than the objects of some Applications, so that one discovery serves both sides.
 
 /** Whether discovery takes nothing from the edited files itself. `reached` are the targets that render them. */
 export function leavesDiscovery(
@@ -28,17 +32,16 @@ export function leavesDiscovery(
   )
 }
 
-/** Discovery looks into a render that fails, or that defines or installs something. Of others it takes only this much. */
-export function looksAlikeToDiscovery(...renders: [Render, Render]): boolean {
-  const [one, other] = renders.map(({ sources, footprint, opened, isOutline }) => {
-    const { shapesDiscovery, hasTellingValues, defines, installs } = footprint
-    const isLookedInto = shapesDiscovery || hasTellingValues || defines.length + installs.length > 0
-    if (isOutline || isLookedInto) return undefined
-    const taken = sources.map(({ type, directory, inputs, gaps, manifests, remotes }) => [
-      [type, directory, inputs, gaps, manifests.length > 0, remotes.map(({ url, revision }) => [url, revision])],
-      manifests.filter(({ group }) => group === 'apps').map(({ kind, namespace, name }) => [kind, namespace, name]),
-    ])
-    return JSON.stringify([footprint.groups, opened, taken])
-  })
-  return one !== undefined && one === other
+/**
+ * Equal for two renders of which discovery makes the same. It looks into one that fails, or that defines or installs
+ * something, and that has no likeness. Of others it takes only this much.
+ */
+export function likenessOf(sources: RenderedSource[], footprint: Footprint, opened: Opened): string | undefined {
+  const { shapesDiscovery, hasTellingValues, defines, installs, groups } = footprint
+  if (shapesDiscovery || hasTellingValues || defines.length + installs.length > 0) return undefined
+  const taken = sources.map(({ type, directory, inputs, gaps, manifests, remotes }) => [
+    [type, directory, inputs, gaps.map(({ code }) => code), manifests.length > 0],
+    remotes.map(({ url, revision }) => [url, revision]),
+  ])
+  return digest(groups, opened, taken, workloadsOf({ sources }))
 }

@@ -1,3 +1,4 @@
+import { workloadsOf } from '../../discover/instances/peers.js'
 import type { Cluster } from '../../live/cluster.js'
 import { tracePlace } from '../../model/document.js'
 import { objectAt } from '../../model/json.js'
@@ -42,6 +43,22 @@ export function neededToDiscover(ids: ReadonlySet<string>, sides: readonly Side[
     ids.has(target.id) ||
     target.sources.some(({ inputs }) => files.size > 0 && inputs.some((file) => files.has(file))) ||
     (renders.of(target)?.opened.pinned.some(({ path }) => folders.has(path)) ?? false)
+}
+
+/** Whether these targets' folders share a cluster shows only once all in their environment are rendered. */
+export function neededToTellPeers(targets: readonly Target[]): (target: Target) => boolean {
+  const scopeOf = ({ id }: Target) => id.split('/', 1)[0]
+  const scopes = new Set(targets.filter(({ peerFolder }) => peerFolder !== undefined).map(scopeOf))
+  return (target) => scopes.size > 0 && target.application !== undefined && scopes.has(scopeOf(target))
+}
+
+/** Those of the chosen that may deploy other workloads on one side than on the other. */
+export function withOtherWorkloads(chosen: ReadonlySet<string>, sides: readonly Side[]): Target[] {
+  return [...chosen].flatMap((id) => {
+    const targets = sides.map(({ placed }) => placed.get(id)?.target)
+    const [one, other] = targets.map((target) => JSON.stringify(target && workloadsOf(target)))
+    return one === other ? [] : targets.filter((target) => target !== undefined)
+  })
 }
 
 export function changesConfiguration(base: Workspace, head: Workspace, { paths }: Change): boolean {

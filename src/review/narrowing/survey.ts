@@ -1,0 +1,133 @@
+import { assembleClusters } from '../../live/cluster.js'
+import { CRD_KIND } from '../../live/schemas/installed.js'
+import type { Strategy } from '../../model/application.js'
+import type { Discovery, Target } from '../../model/target.js'
+import type { Snapshot } from '../../repository/snapshot.js'
+import { unique } from '../../system/collections.js'
+import { changeBetween } from '../changed-files.js'
+import { type Interests, noteHints, noteSurroundings } from './neighbours.js'
+import type { Renders } from './renders.js'
+import { type Side, isOfInterest, neededToTellPeers } from './scope.js'
+
+type Test = (target: Target, side: Side) => boolean
+
+/** The head and the base, rendered further and further. Each step wants more renders than the last, so every loop ends. */
+export class Survey {
+  /** The head first. */
+  sides: Side[] = []
+  private isBaseDerived = false
+
+  /** `wanted` is what the renders of both sides go by. */
+  constructor(
+    readonly head: Renders,
+    private readonly base: Renders | undefined,
+    private readonly wanted: Set<string>,
+    private readonly assumeDiff: Strategy | undefined,
+  ) {}
+
+  /** For the head with some of its files edited. */
+  trying(snapshot: Snapshot): Survey {
+    const { workspace } = this.head
+    const renders = this.head.for({ ...workspace, snapshot }, changeBetween(workspace.snapshot, snapshot))
+    return new Survey(renders, undefined, this.wanted, this.assumeDiff)
+  }
+
+  async discover(): Promise<Side[]> {
+    const { head, base, assumeDiff } = this
+    const now = await head.discover()
+    const derived = await base?.derive(now)
+    this.isBaseDerived = derived !== undefined
+    this.sides = [sideOf(head, now, assumeDiff)]
+    if (base) this.sides.push(sideOf(base, derived ?? (await base.discover()), assumeDiff))
+    return this.sides
+  }
+
+  /** Asks for the renders of the targets that pass a test. False if they all have them. */
+  want(test: Test): boolean {
+    const before = this.wanted.size
+    for (const side of this.sides) {
+      for (const target of side.targets) {
+        const render = side.renders.of(target)
+        if (render?.isOutline && test(target, side)) this.wanted.add(render.key)
+      }
+    }
+    return this.wanted.size > before
+  }
+
+  /** Renders whatever is of interest to the judged targets. False if nothing was lacking. */
+  async renderNeighbours(
+    isJudged: (target: Target) => boolean,
+    interests: Interests,
+    may: Test = () => true,
+  ): Promise<boolean> {
+    const before = this.wanted.size
+    const isNeighbour: Test = (target, side) => may(target, side) && isOfInterest(target, side, interests)
+    const isHint: Test = (target, { renders }) => {
+      const render = renders.of(target)
+      return render !== undefined && interests.hints(render.footprint)
+    }
+    for (;;) {
+      const clusters = this.sides.flatMap(({ clusters, renders }) =>
+        clusters.flatMap((cluster) => {
+          const judged = cluster.targets.filter(isJudged)
+          const asksForApis = cluster.targets.some((target) => renders.of(target)?.apiVersions)
+          return judged.length > 0 ? { cluster, judged, asksForApis } : []
+        }),
+      )
+      for (const { cluster, judged, asksForApis } of clusters) {
+        for (const target of judged) noteSurroundings(target, cluster, interests)
+        if (asksForApis) interests.of(judged[0] as Target).kinds.add(CRD_KIND)
+      }
+      if (this.want(isNeighbour)) {
+        await this.complete(isJudged)
+        continue
+      }
+      if (this.want(neededToTellPeers(this.meetingOtherFolders(isJudged, isNeighbour)))) {
+        await this.discover()
+        continue
+      }
+      for (const { cluster, judged } of clusters) noteHints(cluster, judged, interests)
+      if (!this.want(isHint)) return this.wanted.size > before
+      await this.complete(isJudged)
+    }
+  }
+
+  private meetingOtherFolders(isJudged: (target: Target) => boolean, isNeighbour: Test): Target[] {
+    return this.sides.flatMap((side) =>
+      side.clusters.flatMap(({ targets }) => {
+        const judged = targets.filter((target) => target.peerFolder !== undefined && isJudged(target))
+        const met = judged.length > 0 ? targets.filter((target) => isJudged(target) || isNeighbour(target, side)) : []
+        return unique(met.flatMap(({ peerFolder }) => peerFolder ?? [])).length > 1 ? judged : []
+      }),
+    )
+  }
+
+  private async complete(isJudged: (target: Target) => boolean): Promise<void> {
+    const completed: Side[] = []
+    for (const side of this.sides) {
+      const [head] = completed
+      const discovery = await (head && this.isBaseDerived ? side.renders.derive(head) : side.renders.complete(side))
+      if (!discovery) {
+        await this.discover()
+        return
+      }
+      completed.push(sideOf(side.renders, discovery, this.assumeDiff))
+    }
+    this.sides = completed
+    // Only discovery works out which API versions a chart is told of.
+    const asksForApis = ({ clusters, renders }: Side) =>
+      clusters.some(
+        ({ targets }) => targets.some(isJudged) && targets.some((target) => renders.of(target)?.apiVersions),
+      )
+    if (completed.some(asksForApis)) await this.discover()
+  }
+}
+
+function sideOf(renders: Renders, discovery: Discovery, assumeDiff: Strategy | undefined): Side {
+  const { workspace } = renders
+  const clusters = assembleClusters(discovery.targets, workspace.config, assumeDiff)
+  const placed = clusters.flatMap((cluster) =>
+    cluster.targets.map((target) => [target.id, { target, cluster }] as const),
+  )
+  return { ...discovery, workspace, renders, clusters, placed: new Map(placed) }
+}
