@@ -10,13 +10,16 @@ import { parseJsonFile, parseManifestStream } from '../yaml/manifest-stream.js'
 import type { ParsedDocument, YamlError } from '../yaml/parse.js'
 import type { Filter } from './context.js'
 
-interface FileObject {
-  sealed: SealedObject
-  /** Where its document lies in the file, and its path there if it is the item of a list. */
+/** Where an object's document lies in a file, and its path there if it is the item of a list. */
+export interface ObjectSpan {
   line: number
   start: number
   end: number
   prefix: Path
+}
+
+interface FileObject extends ObjectSpan {
+  sealed: SealedObject
 }
 
 export interface FileFault extends YamlError {
@@ -76,8 +79,7 @@ export async function readAhead(runtime: Runtime, snapshot: Snapshot, files: rea
 const tracedFiles = new WeakMap<Snapshot, Map<string, { text: string; tracers: Map<number, Document['trace']> }>>()
 
 /** Traces an object of a file to its own text, which is read again only when asked, and once for all its objects. */
-export function objectTracer(snapshot: Snapshot, file: string, object: FileObject): Document['trace'] {
-  const { line, start, end, prefix } = object
+export function objectTracer(snapshot: Snapshot, file: string, { line, start, end, prefix }: ObjectSpan) {
   const trace = once(() => {
     const files = memoized(tracedFiles, snapshot, () => new Map<string, never>())
     const { text, tracers } = memoized(files, file, () => ({
@@ -90,7 +92,17 @@ export function objectTracer(snapshot: Snapshot, file: string, object: FileObjec
       return tracerFor(file, { line, text: ' '.repeat(column) + text.slice(start, end) })
     })
   })
-  return (path) => trace()([...prefix, ...path])
+  const tracer: Document['trace'] = (path) => trace()([...prefix, ...path])
+  madeFrom.set(tracer, { snapshot, file, span: { line, start, end, prefix } })
+  return tracer
+}
+
+const madeFrom = new WeakMap<object, { snapshot: Snapshot; file: string; span: ObjectSpan }>()
+
+/** What it takes to make this tracer again, if it is an `objectTracer` of that snapshot. */
+export function argumentsOfTracer(tracer: object, snapshot: Snapshot): [string, ObjectSpan] | undefined {
+  const made = madeFrom.get(tracer)
+  return made?.snapshot === snapshot ? [made.file, made.span] : undefined
 }
 
 export function faultTracer(file: string, { line, column }: { line: number; column: number }): () => Promise<Trace> {

@@ -38,7 +38,7 @@ export function readRendered(source: RenderedSource, { snapshot }: RenderContext
     for (const { value, error, line, start, text } of parseManifestStream(snapshot.text(file))) {
       const objects = objectsIn(value)
       for (const { sealed, prefix } of objects) {
-        const trace = objectTracer(snapshot, file, { sealed, prefix, line, start, end: start + text.length })
+        const trace = objectTracer(snapshot, file, { prefix, line, start, end: start + text.length })
         source.manifests.push(toManifest(sealed, readOnly(trace)))
       }
       const where = `${file}:${error?.line ?? line}`

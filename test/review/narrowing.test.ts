@@ -499,7 +499,14 @@ describe('the work of a run', () => {
       expect((await (await discovered())(edits)).rendered).toContain('root')
     })
 
-    test("discovers again to find a finding's line in an Application", async () => {
+    test("finds a finding's line in an Application's file without it", async () => {
+      const mistyped = { syncPolicy: { syncOptions: ['ServerSideAply=true'] } }
+      const commit = await discovered(chart('mail', sized, mistyped))
+      const { report, rendered } = await commit({ 'mail/values.yaml': 'replicas: 3\n' })
+      expect([rendered, report.comparison.unchanged]).toEqual([['mail'], 1])
+    })
+
+    test("discovers again to find a finding's line in a rendered Application", async () => {
       const commit = await discovered({}, { syncPolicy: { syncOptions: ['ServerSideAply=true'] } })
       const { report, rendered } = await commit({ 'billing/values.yaml': 'replicas: 3\n' })
       expect(rendered).toContain('root')

@@ -5,6 +5,8 @@ import { scanFiles } from '../../discover/search/scan.js'
 import { type Location, type Place, placeIn, tracePlace } from '../../model/document.js'
 import { Fact } from '../../model/fact.js'
 import type { Discovery, Target } from '../../model/target.js'
+import type { Snapshot } from '../../repository/snapshot.js'
+import { type ObjectSpan, argumentsOfTracer, objectTracer } from '../../sources/manifest-file.js'
 import { attempt } from '../../system/cache-files.js'
 import { type Answered, type Render, type Renders, outlinedSource } from './renders.js'
 
@@ -68,6 +70,7 @@ export async function storeDiscovery(renders: Renders): Promise<{ text: string; 
   const text = attempt(() =>
     stringify(stored, {
       Fact: (value) => value instanceof Fact && [value.allowed, value.source, value.assumption],
+      Tracer: (value) => typeof value === 'function' && argumentsOfTracer(value, workspace.snapshot),
       Function: (value) => typeof value === 'function',
     }),
   )
@@ -95,10 +98,11 @@ function reduce(target: Target, answered: Answered | undefined): [Target, KeptRe
   ]
 }
 
-/** Lines are not kept, so `lacking` stands in for whatever would trace one. */
-export function restoreDiscovery(text: string, lacking: () => Promise<never>): KeptDiscovery {
+/** Only an object of a plain file can be traced again. `lacking` stands in for every other function. */
+export function restoreDiscovery(text: string, snapshot: Snapshot, lacking: () => Promise<never>): KeptDiscovery {
   const stored = parse(text, {
     Fact: (parts: ConstructorParameters<typeof Fact>) => new Fact(...parts),
+    Tracer: ([file, span]: [string, ObjectSpan]) => objectTracer(snapshot, file, span),
     Function: () => lacking,
   }) as Stored
   const notices = stored.notices.map(({ location, ...notice }) => ({

@@ -32,7 +32,7 @@ export async function resuming<Result>(
     attempted.hasLacked = true
     throw new Error('the kept discovery does not hold this')
   }
-  const kept = restoreDiscovery(stored, () => Promise.resolve().then(lack))
+  const kept = restoreDiscovery(stored, workspace.snapshot, () => Promise.resolve().then(lack))
   try {
     const result = await work(
       (wanted, wish) => new ResumedRenders(workspace, readOnly(graph), wanted, wish, kept, lack),
