@@ -107,6 +107,7 @@ export class Git {
     )
   }
 
+  /** Only a fetch takes long enough to need a process group, which ends with this process. */
   private async run(args: readonly string[]): Promise<RunResult> {
     if (args[0] !== 'fetch') return this.runNow(args)
     const options = { cwd: this.cwd, env: this.env, outputBytes: OUTPUT_BYTES, seconds: LIMITS.downloadSeconds }

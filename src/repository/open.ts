@@ -106,20 +106,17 @@ async function askGit(
   start: string,
 ): Promise<{ top?: string; isIgnored?: boolean; remotes?: string[]; refs?: string; refusal?: string }> {
   if (!git.isInstalled) return { refusal: 'git was not found on PATH' }
-  const topLevel = git.output('rev-parse', '--show-toplevel')
-  const answers = Promise.all([
-    start === git.cwd ? undefined : git.ask('check-ignore', '--', start),
-    remoteUrls(git),
-    git.output('for-each-ref', '--format=%(HEAD)%(refname) %(symref)', 'refs/heads', 'refs/remotes/origin/HEAD'),
-  ])
-  // Where git refuses the checkout all of these fail, and the first says best why.
-  const [first] = await Promise.allSettled([topLevel, answers])
-  // As in the copy of a linked worktree, whose `.git` names a folder that is not there.
-  if (first.status === 'rejected' && messageOf(first.reason).includes('not a git repository'))
-    return { refusal: 'git does not take this folder for a repository' }
-  const top = fs.realpathSync(await topLevel)
-  const [ignored, remotes, refs] = await answers
-  return ignored === undefined || top === start ? { top, remotes, refs } : { isIgnored: true, refs }
+  const topLevel = await git.output('rev-parse', '--show-toplevel').catch((error: unknown) => {
+    // As in the copy of a linked worktree, whose `.git` names a folder that is not there.
+    if (messageOf(error).includes('not a git repository')) return undefined
+    throw error
+  })
+  if (topLevel === undefined) return { refusal: 'git does not take this folder for a repository' }
+  const top = fs.realpathSync(topLevel)
+  const format = '--format=%(HEAD)%(refname) %(symref)'
+  const refs = await git.output('for-each-ref', format, 'refs/heads', 'refs/remotes/origin/HEAD')
+  const isIgnored = start !== git.cwd && start !== top && (await git.ask('check-ignore', '--', start)) !== undefined
+  return isIgnored ? { isIgnored, refs } : { top, remotes: await remoteUrls(git), refs }
 }
 
 /** The nearest folder whose configuration says `root: true`. Without git, any configuration marks the root. */

@@ -56,20 +56,23 @@ test('the library rejects a mistake, with a stack that has real names', () => {
   )
 })
 
-test('stored code is used again, unless it is damaged or others could have written it', () => {
-  const [root, cache] = [shop(), temporaryFolder()]
-  const run = () => driftlint(root, [], { env: { DRIFTLINT_CACHE_DIR: cache } })
-  const first = run()
-  const [name] = fs.readdirSync(path.join(cache, 'code'))
-  const file = path.join(cache, 'code', name)
-  const isReplaced = () => {
-    const { ino } = fs.statSync(file)
-    expect(run()).toEqual(first)
-    return fs.statSync(file).ino !== ino
-  }
-  expect(isReplaced()).toBe(false)
-  write(cache, { [`code/${name}`]: fs.readFileSync(file).fill(0, 1000, 50_000) })
-  expect(isReplaced()).toBe(true)
-  fs.chmodSync(file, 0o644)
-  expect(isReplaced()).toBe(true)
-})
+test.for(['command', 'engine', 'yaml'])(
+  'stored code of %s is used again, unless damaged or open to others',
+  (bundle) => {
+    const [root, cache] = [shop(), temporaryFolder()]
+    const run = () => driftlint(root, [], { env: { DRIFTLINT_CACHE_DIR: cache } })
+    const first = run()
+    const name = fs.readdirSync(path.join(cache, 'code')).find((each) => each.startsWith(`${bundle}-`))
+    const file = path.join(cache, 'code', name)
+    const isReplaced = () => {
+      const { ino } = fs.statSync(file)
+      expect(run()).toEqual(first)
+      return fs.statSync(file).ino !== ino
+    }
+    expect(isReplaced()).toBe(false)
+    write(cache, { [`code/${name}`]: fs.readFileSync(file).fill(0, 1000, 50_000) })
+    expect(isReplaced()).toBe(true)
+    fs.chmodSync(file, 0o644)
+    expect(isReplaced()).toBe(true)
+  },
+)

@@ -6,7 +6,7 @@ import { printYaml } from '../../src/yaml/print.js'
 import { lintFolder } from '../support/lint.js'
 import { argocdCm, autoscaler, configMap, container, deployment, object, workload } from '../support/objects.js'
 import { program, programOnPath } from '../support/platform.js'
-import { application, createRepository, git, temporaryFolder, write } from '../support/repository.js'
+import { application, commit, createRepository, git, temporaryFolder, write } from '../support/repository.js'
 
 const SEED = Number(process.env.DRIFTLINT_SEED ?? 20261229)
 const RUNS = Number(process.env.DRIFTLINT_RUNS ?? 4)
@@ -239,7 +239,7 @@ test('so does each commit of a series, from what earlier runs left', { timeout: 
         git(root, 'add', '-A')
         for (const narrowing of [{ staged: true }, { applications: [`app-${6 - index}`] }])
           expect(await outcomeOf(narrowing)).toEqual(await outcomeOf({ ...narrowing, ...apart, needsWhole: true }))
-        git(root, 'commit', '-q', '--allow-empty', '-m', how)
+        commit(root)
       }
     },
   )
@@ -469,22 +469,21 @@ describe('the work of a run', () => {
         write(root, edits)
         forget(cache, 'results/helm-')
         const outcome = await run({ since: 'HEAD' })
-        git(root, 'add', '-A')
-        git(root, 'commit', '-qm', 'Edit')
+        commit(root)
         return outcome
       }
     }
 
     test('leaves discovery out, commit after commit', async () => {
-      const commit = await discovered()
-      expect((await commit({ 'billing/values.yaml': 'replicas: 3\n' })).rendered).toEqual(['billing'])
-      const moved = await commit({ 'scaler/templates/all.yaml': scalerIn('billing') })
+      const afterEdit = await discovered()
+      expect((await afterEdit({ 'billing/values.yaml': 'replicas: 3\n' })).rendered).toEqual(['billing'])
+      const moved = await afterEdit({ 'scaler/templates/all.yaml': scalerIn('billing') })
       expect(moved).toMatchObject({ rendered: ['billing', 'scaler', 'shop'], found: ['hpa-replicas billing'] })
     })
 
     test('does so too for a chart that asks which APIs there are', async () => {
-      const commit = await discovered({ 'billing/templates/all.yaml': asking })
-      expect((await commit({ 'billing/values.yaml': 'replicas: 3\n' })).rendered).toEqual(['billing'])
+      const afterEdit = await discovered({ 'billing/templates/all.yaml': asking })
+      expect((await afterEdit({ 'billing/values.yaml': 'replicas: 3\n' })).rendered).toEqual(['billing'])
     })
 
     test.for(
@@ -501,14 +500,14 @@ describe('the work of a run', () => {
 
     test("finds a finding's line in an Application's file without it", async () => {
       const mistyped = { syncPolicy: { syncOptions: ['ServerSideAply=true'] } }
-      const commit = await discovered(chart('mail', sized, mistyped))
-      const { report, rendered } = await commit({ 'mail/values.yaml': 'replicas: 3\n' })
+      const afterEdit = await discovered(chart('mail', sized, mistyped))
+      const { report, rendered } = await afterEdit({ 'mail/values.yaml': 'replicas: 3\n' })
       expect([rendered, report.comparison.unchanged]).toEqual([['mail'], 1])
     })
 
     test("discovers again to find a finding's line in a rendered Application", async () => {
-      const commit = await discovered({}, { syncPolicy: { syncOptions: ['ServerSideAply=true'] } })
-      const { report, rendered } = await commit({ 'billing/values.yaml': 'replicas: 3\n' })
+      const afterEdit = await discovered({}, { syncPolicy: { syncOptions: ['ServerSideAply=true'] } })
+      const { report, rendered } = await afterEdit({ 'billing/values.yaml': 'replicas: 3\n' })
       expect(rendered).toContain('root')
       expect(report).toMatchObject({ findings: [], comparison: { unchanged: 1 } })
     })

@@ -17,7 +17,7 @@ function isClusterSecret({ kind, data }: Manifest): boolean {
   return kind === 'Secret' && stringAt(data, 'metadata', 'labels', 'argocd.argoproj.io/secret-type') === 'cluster'
 }
 
-/** All that `isAboutInstance` may hold for. */
+/** No other kind is taken as evidence, so that a narrowed run can tell from a source's text that it holds none. */
 export const INSTANCE_KINDS = [
   'AppProject',
   'ArgoCD',
@@ -29,10 +29,14 @@ export const INSTANCE_KINDS = [
 ]
 
 export function isAboutInstance(manifest: Manifest): boolean {
-  return isSettingsEvidence(manifest) || isProject(manifest) || isClusterSecret(manifest)
+  return (
+    INSTANCE_KINDS.includes(manifest.kind) &&
+    [isSettingsEvidence, isProject, isClusterSecret].some((is) => is(manifest))
+  )
 }
 
-export function evidenceInObjects(manifests: readonly Manifest[]): Evidence {
+export function evidenceInObjects(objects: readonly Manifest[]): Evidence {
+  const manifests = objects.filter(isAboutInstance)
   return {
     manifests: manifests.filter(isSettingsEvidence),
     fragments: [],
@@ -48,7 +52,7 @@ const bySource = new WeakMap<RenderedSource, Evidence>()
 export function evidenceInSource(source: RenderedSource): Evidence {
   return memoized(bySource, source, () => ({
     ...evidenceInObjects(source.manifests),
-    fragments: source.fragments.filter(isSettingsEvidence),
+    fragments: evidenceInObjects(source.fragments).manifests,
     charts: source.charts.filter(isArgoCdChart),
     remotes: source.remotes,
   }))
