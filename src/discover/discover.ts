@@ -5,7 +5,7 @@ import { manifestsIn } from '../repository/trace-file.js'
 import type { Workspace } from '../repository/workspace.js'
 import { faultTracer } from '../sources/manifest-file.js'
 import { renderSources } from '../sources/sources.js'
-import { unique } from '../system/collections.js'
+import { oncePer, unique } from '../system/collections.js'
 import { parseManifestStream } from '../yaml/manifest-stream.js'
 import { mentionsIn } from './checkouts/identity.js'
 import { Checkouts } from './checkouts/open.js'
@@ -33,17 +33,23 @@ import {
 import type { Render } from './walk/visit.js'
 import { Visitor, walk } from './walk/walk.js'
 
+/** All of discovery reads through this but the scan and the renders, so no part can forget to say what it rests on. */
+const watchedIn = oncePer((workspace: Workspace) => {
+  const read = new Set<string>()
+  return { workspace: { ...workspace, snapshot: workspace.snapshot.watched(read) }, read }
+})
+
 /** Finds and renders everything that a snapshot deploys, and then what nothing deploys. */
-export async function discover(workspace: Workspace, render: Render = renderSources): Promise<Discovery> {
-  const scan = await scanFiles(workspace)
-  const survey = new Survey(scan, workspace, render)
+export async function discover(given: Workspace, render: Render = renderSources): Promise<Discovery> {
+  const scan = await scanFiles(given)
+  const { workspace, read } = watchedIn(given)
+  const checkouts = new Checkouts(given, mentionsIn(scan))
+  const visitor = new Visitor(workspace, checkouts, render)
+  const worklist = new Worklist(scan, workspace, visitor)
   const isStructural = ({ subject }: Deployable) => shapesTheRest(subject, scan, workspace)
   // Of the Applications that live elsewhere, most deploy other repositories.
   const concernsThis = ({ subject, isOutside }: Root) =>
-    !isOutside ||
-    isStandalone(subject) ||
-    survey.checkouts.isUsedBy(subject.manifest.data) ||
-    installsArgoCd(subject.manifest)
+    !isOutside || isStandalone(subject) || checkouts.isUsedBy(subject.manifest.data) || installsArgoCd(subject.manifest)
   const roots = findRoots(scan, workspace).filter(concernsThis)
 
   const early = roots.filter(
@@ -52,24 +58,25 @@ export async function discover(workspace: Workspace, render: Render = renderSour
   // An Application nearly always turns out to deploy Argo CD's own chart, and then that need not be tried by itself.
   const onlyInstalls = ({ subject }: Deployable) => isStandalone(subject) && !scan.emitting.has(subject.path)
   const defining = (deployable: Deployable) => isStructural(deployable) && !onlyInstalls(deployable)
-  await survey.settle(early, defining)
-  if (survey.trees.some(({ root }) => isStructural(root) && onlyInstalls(root))) await survey.settle([], isStructural)
-  await survey.settle([])
+  await worklist.settle(early, defining)
+  if (worklist.trees.some(({ root }) => isStructural(root) && onlyInstalls(root)))
+    await worklist.settle([], isStructural)
+  await worklist.settle([])
   const taken = new Set(early)
   const late = roots.filter((root) => !taken.has(root))
-  const isUnwanted = unwantedTest(survey.arrangement.targets, scan, workspace)
+  const isUnwanted = unwantedTest(worklist.arrangement.targets, scan, workspace)
   const marked = (root: Root): Root => {
     const path = isStandalone(root.subject) ? root.subject.path : ''
     const isTelling = scan.extending.has(path) || scan.installing.has(path) || scan.emitting.has(path)
     return { ...root, isIdle: !isTelling && isUnwanted(root) }
   }
   const tests = late.flatMap((root) => (isUnwanted(root) ? [] : testValuesRoots(root, scan, workspace)))
-  await survey.add([...late.map(marked), ...tests])
-  await survey.add((await findManifestFolders(scan, survey.arrangement, workspace)).map(marked))
-  if (workspace.paths.length > 0) await survey.add(findNamedPaths(scan, survey.touchedPaths(), workspace))
+  await worklist.add([...late.map(marked), ...tests])
+  await worklist.add((await findManifestFolders(scan, worklist.arrangement, workspace)).map(marked))
+  if (workspace.paths.length > 0) await worklist.add(findNamedPaths(scan, worklist.touchedPaths(), workspace))
 
-  const { main, deployed } = survey.arrangement
-  const targets = await setAside(survey.arrangement.targets, scan, workspace)
+  const { main, deployed } = worklist.arrangement
+  const targets = await setAside(worklist.arrangement.targets, scan, workspace)
   const linted = new Set(
     targets.flatMap((target) => (isSetAside(target) ? [] : target.sources.flatMap(({ inputs }) => inputs))),
   )
@@ -82,9 +89,12 @@ export async function discover(workspace: Workspace, render: Render = renderSour
     ...scan.notices,
     ...unread.filter(({ file }) => !quiet.has(file)),
     ...(main.instance.settings.notices ?? []),
-    ...survey.trees.flatMap(({ members }) => members.flatMap((member) => member.notices)),
+    ...worklist.trees.flatMap(({ members }) => members.flatMap((member) => member.notices)),
   ]
-  return { targets: [...targets, ...unreadTargets], notices }
+  const listed = new Set(targets.flatMap(({ sources }) => sources.map(({ inputs }) => inputs)))
+  // Whether a render was right to be dropped may turn on what it gave.
+  const dropped = visitor.sources().flatMap(({ inputs }) => (listed.has(inputs) ? [] : inputs))
+  return { targets: [...targets, ...unreadTargets], notices, restsOn: new Set([...read, ...dropped]) }
 }
 
 /** A file that is meant for an Application and cannot be read is unchecked work, unless it is a template or an example. */
@@ -105,21 +115,17 @@ function unreadDefinition({ file, message, place }: Unreadable, main: ControlPla
 const MOST_ROUNDS = 4
 const POSTPONED: Outcome = { sources: [], gaps: [], notices: [], children: [] }
 
-/** The worklist: the trees so far, and the instances that they form. */
-class Survey {
+/** The trees so far, and the instances that they form. */
+class Worklist {
   trees: Tree[] = []
   arrangement: Arrangement
-  readonly checkouts: Checkouts
   private roots: Root[] = []
-  private readonly visitor: Visitor
 
   constructor(
     private readonly scan: Scan,
     private readonly workspace: Workspace,
-    render: Render,
+    private readonly visitor: Visitor,
   ) {
-    this.checkouts = new Checkouts(workspace, mentionsIn(scan))
-    this.visitor = new Visitor(workspace, this.checkouts, render)
     this.arrangement = arrange([], scan, workspace)
   }
 

@@ -71,6 +71,8 @@ export interface Discovery {
   targets: Target[]
   /** `file` is set where a file could not be read. */
   notices: (Notice & { file?: string })[]
+  /** Files that it drew on other than by the scan or a target's render. An edit to one may change any target. */
+  restsOn?: ReadonlySet<string>
 }
 
 export type Status = 'checked' | 'partly-checked' | 'not-checked'

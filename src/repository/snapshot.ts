@@ -108,6 +108,16 @@ export class Snapshot {
     return new Snapshot(entries, this.absent, this.asked)
   }
 
+  /** The same files. Each whose content or id is asked of this view is also noted in `noted`. */
+  watched(noted: Set<string>): Snapshot {
+    const entry = (file: string) => {
+      const found = this.entry(file)
+      noted.add(this.resolve(file) ?? file)
+      return found
+    }
+    return Object.assign(Object.create(this) as Snapshot, { entry })
+  }
+
   /** Why a fix must leave a file alone, such as `it is in the submodule vendor`. */
   whyNotEditable(file: string): string | undefined {
     return this.entries.get(this.resolve(file) ?? file)?.readOnly

@@ -536,6 +536,14 @@ describe('the work of a run', () => {
       expect(severitiesIn(await setUp(regions(name)).run({ applications: ['shop'] }))).toEqual([severity])
     })
 
+    test('takes them in after a run that saw only their outlines', async () => {
+      const { root, run } = setUp(regions('mail'))
+      await run()
+      commit(root, { 'envs/dev/billing.yaml': `# Billing\n${printYaml(application('billing'))}` })
+      await run({ applications: ['billing'] })
+      expect(severitiesIn(await run({ applications: ['shop'] }))).toEqual(['warning'])
+    })
+
     test('takes in the others once an edit ends the doubt', async () => {
       const { root, run } = setUp(regions('mail'))
       write(root, { 'mail-us/templates/all.yaml': deployment('post') })
@@ -548,6 +556,43 @@ describe('the work of a run', () => {
       })
       expect(rendered).toEqual(['lone'])
     })
+  })
+
+  test.for([[true], [false]])('discovers again if an edit makes a file fit a root chart; warm: %s', async (isWarm) => {
+    const scaler = application('scaler', { destination: { namespace: 'HERE' } })
+    const shop = application('shop', { source: { helm: { valueFiles: ['../values/prod.yaml'] } } })
+    const { root, run } = setUp({
+      'argocd/shop.yaml': '',
+      'argocd/scaler.yaml': '',
+      'scaler/templates/all.yaml': autoscaler(),
+      'root/Chart.yaml': { apiVersion: 'v2', name: 'root', version: '1.0.0' },
+      'root/values.yaml': { home: 'other' },
+      'root/templates/all.yaml': [shop, scaler].map(printYaml).join('---\n').replace('HERE', '{{ .Values.home }}'),
+      'values/prod.yaml': { home: 'shop', extra: 1 },
+    })
+    if (isWarm) expect((await run()).found).toEqual([])
+    write(root, { 'values/prod.yaml': { home: 'shop' } })
+    expect((await run({ since: 'HEAD' })).found).toEqual(['hpa-replicas shop'])
+  })
+
+  test('brings back an overlay that rendered as its pinned revision does, once its base is edited', async () => {
+    const overlay = (name, resources, targetRevision) => ({
+      [`argocd/${name}.yaml`]: application(name, { source: { path: `overlays/${name}`, targetRevision } }),
+      [`overlays/${name}/kustomization.yaml`]: { resources: ['../../base', ...resources] },
+    })
+    const { root, run } = setUp({
+      'base/kustomization.yaml': { resources: ['web.yaml'] },
+      'base/web.yaml': deployment('web'),
+      ...overlay('next', [], 'HEAD'),
+      ...overlay('live', ['scaler.yaml'], 'v1'),
+      'overlays/live/scaler.yaml': autoscaler(),
+    })
+    git(root, 'tag', 'v1')
+    await run()
+    write(root, { 'base/web.yaml': deployment('web', { replicas: 2 }) })
+    expect((await run({ since: 'HEAD' })).report.findings).toMatchObject([
+      { rule: 'hpa-replicas', targetId: 'overlays/live' },
+    ])
   })
 
   test('discovers the base too if a generator reads the edited file', async () => {

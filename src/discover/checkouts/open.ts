@@ -16,7 +16,7 @@ export interface Opened {
 }
 
 /** What discovery settles for a render, beside the API versions. */
-export type Setting = Pick<RenderContext, 'application' | 'standalone' | 'settings' | 'kubernetesVersion'>
+export type RenderFacts = Pick<RenderContext, 'application' | 'standalone' | 'settings' | 'kubernetesVersion'>
 
 /** Opens repositories for one Application or ApplicationSet. */
 interface Opener extends Opened {
@@ -62,18 +62,18 @@ export class Checkouts {
   }
 
   /** `opened` fills as the context is used. Files that nothing deploys have an empty definition. */
-  contextFor(definition: JsonObject, setting: Setting, apiVersions: () => readonly string[]) {
+  contextFor(definition: JsonObject, facts: RenderFacts, apiVersions: () => readonly string[]) {
     const { runtime, snapshot, repository, config, rendered } = this.workspace
     const opener = this.openerFor(definition)
     const context: RenderContext = {
-      ...setting,
+      ...facts,
       runtime,
       snapshot,
       root: repository.root,
       config,
       rendered,
       openRepository: (url, ...rest) =>
-        setting.standalone && url === '' ? Promise.resolve({ snapshot }) : opener.open(url, ...rest),
+        facts.standalone && url === '' ? Promise.resolve({ snapshot }) : opener.open(url, ...rest),
       isUnderTest: (url, revision) => this.isUnderTest(url, revision),
       get apiVersions() {
         return apiVersions()

@@ -9,7 +9,7 @@ import type { RenderContext } from '../../sources/context.js'
 import { uniqueBy } from '../../system/collections.js'
 import type { Gap } from '../../system/gap.js'
 import { CONTROL_PLANE_NAMESPACE, isApplicationSet, isDefinition, isMiscased, readApplication } from '../application.js'
-import type { Checkouts, Opened, Setting } from '../checkouts/open.js'
+import type { Checkouts, Opened, RenderFacts } from '../checkouts/open.js'
 import { type Home, addressOf } from '../instances/control-plane.js'
 import type { Standalone } from '../search/standalone.js'
 import { namelessAmong, withInstalledCharts } from './annotate.js'
@@ -48,7 +48,7 @@ interface Surroundings extends Home, Pick<Outcome, 'askedForApis'> {
 function contextIn(
   surroundings: Surroundings,
   definition: JsonObject,
-  own: Pick<Setting, 'application' | 'standalone'>,
+  own: Pick<RenderFacts, 'application' | 'standalone'>,
 ) {
   const { deployable, controlPlane, checkouts } = surroundings
   const kubernetesVersion = controlPlane.kubernetesVersionFor(deployable)
@@ -157,7 +157,11 @@ async function expandSet(
     workspace,
     settings: controlPlane.instance.settings,
     clusters: controlPlane.instance.clusters,
-    openRepository: opener.open,
+    // What a generator reads, discovery reads.
+    openRepository: async (...request) => {
+      const checkout = await opener.open(...request)
+      return checkout.foreign === undefined ? { ...checkout, snapshot: workspace.snapshot } : checkout
+    },
     isUnderTest: (url, revision) => checkouts.isUnderTest(url, revision),
   })
   const children = applications.map(({ manifest, inputs, guess }): Deployable => ({

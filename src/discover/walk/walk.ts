@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { JsonObject } from '../../model/json.js'
+import type { RenderedSource } from '../../model/source.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { oncePer, uniqueBy } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
@@ -161,6 +162,11 @@ export class Visitor {
     this.workspace.runtime.progress.advance(++this.finished, this.started)
     this.visits.set(key, { outcome, controlPlane })
     return outcome
+  }
+
+  /** Of every visit, also those that no tree has kept. */
+  sources(): RenderedSource[] {
+    return [...this.visits.values()].flatMap(({ outcome }) => outcome.sources)
   }
 
   private stillHolds({ outcome, controlPlane: before }: Visit, deployable: Deployable, now: ControlPlane): boolean {

@@ -1,6 +1,6 @@
 import { parse, stringify } from 'devalue'
 import { type Mentions, mentionsIn } from '../../discover/checkouts/identity.js'
-import type { Setting } from '../../discover/checkouts/open.js'
+import type { RenderFacts } from '../../discover/checkouts/open.js'
 import { scanFiles } from '../../discover/search/scan.js'
 import { type Location, type Place, placeIn, tracePlace } from '../../model/document.js'
 import { Fact } from '../../model/fact.js'
@@ -8,6 +8,7 @@ import type { Discovery, Target } from '../../model/target.js'
 import type { Snapshot } from '../../repository/snapshot.js'
 import { type ObjectSpan, argumentsOfTracer, objectTracer } from '../../sources/manifest-file.js'
 import { attempt } from '../../system/cache-files.js'
+import { inputListsOf } from '../changed-files.js'
 import { type Answered, type Render, type Renders, outlinedSource } from './renders.js'
 
 // A discovery as the cache holds it. Whatever discovery need not look into is there as an outline.
@@ -24,7 +25,7 @@ export interface KeptDiscovery extends Discovery {
 
 interface KeptRender {
   render: Render
-  setting: Setting
+  facts: RenderFacts
   places: Place[]
   apiVersions?: readonly string[]
 }
@@ -35,38 +36,45 @@ type Stored = Omit<KeptDiscovery, 'notices'> & { notices: { message: string; fil
 export async function storeDiscovery(renders: Renders): Promise<{ text: string; editable: Set<string> } | undefined> {
   const { workspace, discovered } = renders
   if (!discovered) return undefined
-  const { targets, notices } = discovered
+  const { targets, notices, restsOn = new Set<string>() } = discovered
   const answers = discovered.answers.filter((answered) => answered !== undefined)
   const isComplete = answers.every(({ render }) => !render.isOutline)
   // The API versions that a chart was told of may then lack those of a neighbour.
   if (!isComplete && answers.some(({ render }) => render.apiVersions)) return undefined
 
-  // A complete discovery has seen every workload, so no run needs to ask again which folders are peers.
-  const reduced = targets.map((target, index) =>
-    reduce(isComplete ? { ...target, peerFolder: undefined } : target, discovered.answers[index]),
-  )
-  const inputsWhere = (isOutline: boolean) =>
-    reduced.flatMap(([{ sources }, kept]) => ((kept?.render.isOutline ?? false) === isOutline ? sources : []))
-  const editable = new Set<string>()
-  for (const { inputs } of inputsWhere(true)) inputs.forEach((file) => editable.add(file))
-  for (const { inputs } of [...inputsWhere(false), ...targets.map(({ origin }) => origin)])
-    inputs.forEach((file) => editable.delete(file))
-  for (const file of editable) if (workspace.snapshot.entries.get(file)?.isLink !== false) editable.delete(file)
-
+  const arePeersOpen = !isComplete && targets.some(({ peerFolder }) => peerFolder !== undefined)
+  const kept = new Map<Target, KeptRender>()
+  const outlined = new Set<Target>()
+  const keptTargets = targets.map((found, index) => {
+    const answered = discovered.answers[index]
+    const target = isComplete ? { ...found, peerFolder: undefined } : found
+    if (!answered) return target
+    if (isLookedInto(target, answered)) {
+      kept.set(target, keptRenderOf(answered))
+      return target
+    }
+    const [outline, render] = outlineOf(target, answered, arePeersOpen)
+    kept.set(outline, render)
+    outlined.add(outline)
+    return outline
+  })
+  const editable = editableFiles(keptTargets, outlined, restsOn, workspace.snapshot)
   const stored: Stored = {
-    targets: reduced.map(([target]) => target),
+    targets: keptTargets,
+    restsOn,
     notices: await Promise.all(
       notices.map(async ({ place, ...notice }) => ({
         ...notice,
         location: place && (await tracePlace(place)).location,
       })),
     ),
-    renders: new Map(reduced.filter((pair): pair is [Target, KeptRender] => pair[1] !== undefined)),
+    renders: kept,
     mentions: mentionsIn(await scanFiles(workspace)),
     keyOfWorkspace: answers[0] && renders.keyOfWorkspace(answers[0].context),
     isComplete,
     editable: new Map([...editable].map((file) => [file, attempt(() => workspace.snapshot.contentId(file)) ?? ''])),
   }
+  // It refuses a few keys that a manifest may have, such as `__proto__`.
   const text = attempt(() =>
     stringify(stored, {
       Fact: (value) => value instanceof Fact && [value.allowed, value.source, value.assumption],
@@ -77,25 +85,46 @@ export async function storeDiscovery(renders: Renders): Promise<{ text: string; 
   return text === undefined ? undefined : { text, editable }
 }
 
-function reduce(target: Target, answered: Answered | undefined): [Target, KeptRender?] {
-  if (!answered) return [target]
-  const { context, places, render } = answered
-  const { application, standalone, settings, kubernetesVersion } = context
-  const kept = { places, setting: { application, standalone, settings, kubernetesVersion } }
-  const isLookedInto =
+function isLookedInto({ sources }: Target, { context, render }: Answered): boolean {
+  return (
     render.footprint.shapesDiscovery ||
     render.footprint.hasTellingValues ||
-    (standalone && render.sources[0]?.type === 'directory') ||
-    target.sources.some(({ manifests }, index) => manifests !== render.sources[index]?.manifests)
-  if (isLookedInto) return [target, { ...kept, render }]
+    (context.standalone && render.sources[0]?.type === 'directory') ||
+    sources.some(({ manifests }, index) => manifests !== render.sources[index]?.manifests)
+  )
+}
+
+function keptRenderOf({ context, places, render }: Answered): KeptRender {
+  const { application, standalone, settings, kubernetesVersion } = context
+  return { render, places, facts: { application, standalone, settings, kubernetesVersion } }
+}
+
+/** While it is open which folders are peers, no render can be as discovery saw it if it saw only the outline. */
+function outlineOf(target: Target, answered: Answered, arePeersOpen: boolean): [Target, KeptRender] {
   const sources = target.sources.map(({ place, type, directory, inputs, gaps }) =>
     outlinedSource(place, { type, directory, inputs, gaps }),
   )
-  const { apiVersions, ...rest } = render
+  const { apiVersions, likeness, isOutline, ...rest } = answered.render
+  const render = { ...rest, sources, isOutline: true, likeness: isOutline && arePeersOpen ? undefined : likeness }
   return [
     { ...target, sources },
-    { ...kept, apiVersions, render: { ...rest, sources, isOutline: true } },
+    { ...keptRenderOf(answered), apiVersions, render },
   ]
+}
+
+function editableFiles(
+  targets: readonly Target[],
+  outlined: ReadonlySet<Target>,
+  restsOn: Iterable<string>,
+  { entries }: Snapshot,
+): Set<string> {
+  const editable = new Set<string>()
+  for (const { sources } of outlined)
+    for (const { inputs } of sources)
+      for (const file of inputs) if (entries.get(file)?.isLink === false) editable.add(file)
+  const fixed = targets.flatMap((target) => (outlined.has(target) ? [target.origin.inputs] : inputListsOf(target)))
+  for (const files of [restsOn, ...fixed]) for (const file of files) editable.delete(file)
+  return editable
 }
 
 /** Only an object of a plain file can be traced again. `lacking` stands in for every other function. */

@@ -26,7 +26,7 @@ export interface Render {
   sources: RenderedSource[]
   footprint: Footprint
   opened: Opened
-  /** Unknown until it has been rendered. */
+  /** Known once this run or an earlier one has rendered it. */
   likeness?: string
   /** Its sources lack their objects. */
   isOutline: boolean
@@ -86,9 +86,9 @@ export class Renders {
       this.workspace,
       async (context, places, opened) => (await this.render({ context, places, opened })).sources,
     )
-    const { targets, notices } = discovery
+    const { targets } = discovery
     const copies = targets.map((target) => withSources(target, target.sources))
-    this.discovered = { targets: copies, notices, answers: targets.map((target) => this.known(target)) }
+    this.discovered = { ...discovery, targets: copies, answers: targets.map((target) => this.known(target)) }
     return discovery
   }
 
@@ -96,31 +96,32 @@ export class Renders {
    * Gives their objects to the targets that have come to be wanted, without discovering again. That will do for a
    * neighbour: what discovery makes of a render bears only on that target's own findings, and on the API versions.
    */
-  async complete({ targets, notices }: Discovery): Promise<Discovery> {
+  async complete({ targets, notices, restsOn }: Discovery): Promise<Discovery> {
     const completed = targets.map(async (target) => {
       const known = this.known(target)
       if (!known?.render.isOutline || !this.wanted.has(known.render.key)) return target
       const { sources } = await this.render(known)
       return withSources(target, sources.map(withInstalledCharts))
     })
-    return { targets: await Promise.all(completed), notices }
+    return { targets: await Promise.all(completed), notices, restsOn }
   }
 
   /**
    * What discovery would find here, from what it found in the other state: the same, but for the objects of the
    * Applications that the difference reaches. `undefined` where the difference may bear on discovery itself.
    */
-  async derive({ targets, notices }: Discovery): Promise<Discovery | undefined> {
+  async derive(discovery: Discovery): Promise<Discovery | undefined> {
+    const { targets, notices, restsOn } = discovery
     if (!this.origin) return undefined
     const { renders: other, change } = this.origin
     const isReached = ({ sources }: Target) =>
       sources.some((source) => change.reaches(source, other.workspace.snapshot))
     const reached = targets.filter(isReached)
-    if (!leavesDiscovery(change, [other.workspace, this.workspace], targets, reached)) return undefined
+    if (!leavesDiscovery(change, [other.workspace, this.workspace], discovery, reached)) return undefined
     const twins = await Promise.all(reached.map(async (target) => [target, await this.twinOf(target, other)] as const))
     if (twins.some(([, twin]) => !twin)) return undefined
     const twinOf = new Map(twins)
-    return { targets: targets.map((target) => twinOf.get(target) ?? target), notices }
+    return { targets: targets.map((target) => twinOf.get(target) ?? target), notices, restsOn }
   }
 
   private async twinOf(target: Target, other: Renders): Promise<Target | undefined> {

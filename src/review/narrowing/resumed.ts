@@ -66,31 +66,33 @@ class ResumedRenders extends Renders {
     this.change = new Change(this.earlier.snapshot, snapshot)
 
     const checkouts = new Checkouts(workspace, kept.mentions)
-    for (const [{ application }, { render, setting, places, apiVersions }] of kept.renders) {
+    for (const [{ application }, { render, facts, places, apiVersions }] of kept.renders) {
       const definition = application?.manifest.data ?? {}
-      this.note({ ...checkouts.contextFor(definition, setting, () => apiVersions ?? lack()), places, render })
+      this.note({ ...checkouts.contextFor(definition, facts, () => apiVersions ?? lack()), places, render })
     }
   }
 
   override async discover(): Promise<Discovery> {
     const { kept, change, earlier, workspace } = this
-    const { targets, notices } = kept
+    const { targets, notices, restsOn } = kept
     const reached = targets.filter(({ sources }) => sources.some((each) => change.reaches(each, workspace.snapshot)))
-    const isAskedFor = (target: Target) => {
-      const [known, outline] = [this.known(target), kept.renders.get(target)?.render]
-      return known && outline?.isOutline && (this.wanted.has(outline.key) || this.wish(known.context, outline.sources))
-    }
+    const askedFor = new Set(targets.filter((target) => this.isAskedFor(target)))
     const context = targets.flatMap((target) => this.known(target)?.context ?? [])[0]
     const holds =
-      reached.filter((target) => !isAskedFor(target)).length <= MOST_BYSTANDERS &&
+      reached.filter((target) => !askedFor.has(target)).length <= MOST_BYSTANDERS &&
       (context && this.keyOfWorkspace(context)) === kept.keyOfWorkspace &&
-      leavesDiscovery(change, [earlier, workspace], targets, reached)
+      leavesDiscovery(change, [earlier, workspace], kept, reached)
     if (!holds) this.lack()
     const isReached = new Set(reached)
     const current = targets.map(async (target) =>
-      isReached.has(target) || isAskedFor(target) ? this.renewed(target, isReached.has(target)) : target,
+      isReached.has(target) || askedFor.has(target) ? this.renewed(target, isReached.has(target)) : target,
     )
-    return { targets: await Promise.all(current), notices }
+    return { targets: await Promise.all(current), notices, restsOn }
+  }
+
+  private isAskedFor(target: Target): boolean {
+    const [known, kept] = [this.known(target), this.kept.renders.get(target)?.render]
+    return !!known && !!kept?.isOutline && (this.wanted.has(kept.key) || this.wish(known.context, kept.sources))
   }
 
   /** With its objects, provided that discovery would make of them what it made before. */
@@ -98,6 +100,7 @@ class ResumedRenders extends Renders {
     const [known, before] = [this.known(target), this.kept.renders.get(target)?.render]
     if (!known || !before || !target.application) return this.lack()
     const now = await this.render(known, true)
+    // A complete discovery has seen the very objects that unedited files give.
     const isAsSeen = looksAlike(before, now) || (this.kept.isComplete && !isEdited)
     return isAsSeen ? withSources(target, now.sources.map(withInstalledCharts)) : this.lack()
   }

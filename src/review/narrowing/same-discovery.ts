@@ -2,9 +2,8 @@ import type { Opened } from '../../discover/checkouts/open.js'
 import { workloadsOf } from '../../discover/instances/peers.js'
 import { scansAlike } from '../../discover/search/scan.js'
 import type { RenderedSource } from '../../model/source.js'
-import type { Target } from '../../model/target.js'
+import type { Discovery, Target } from '../../model/target.js'
 import type { Workspace } from '../../repository/workspace.js'
-import { unique } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
 import type { Change } from '../changed-files.js'
 import { DATA_FILE } from '../unchecked.js'
@@ -16,18 +15,12 @@ import type { Footprint } from './footprint.js'
 export function leavesDiscovery(
   change: Change,
   sides: [Workspace, Workspace],
-  targets: readonly Target[],
+  { targets, restsOn = new Set() }: Discovery,
   reached: readonly Target[],
 ): boolean {
-  const { argocdCm, argocdCmdParamsCm } = sides[0].config.assume
   const rendered = new Set(reached.flatMap(({ sources }) => sources.flatMap(({ inputs }) => inputs)))
-  const sets = unique(targets.map(({ instance }) => instance)).flatMap(({ applicationSets }) => applicationSets)
   return (
-    // A git generator may read any file, also one of which it then makes no Application.
-    !sets.some(({ data }) => JSON.stringify(data).includes('"files":')) &&
-    ![argocdCm ?? [], argocdCmdParamsCm ?? [], ...targets.map(({ origin }) => origin.inputs)]
-      .flat()
-      .some(change.touches) &&
+    ![...restsOn, ...targets.flatMap(({ origin }) => origin.inputs)].some(change.touches) &&
     [...change.paths].every((file) => (rendered.has(file) || !DATA_FILE.test(file)) && scansAlike(file, ...sides))
   )
 }
