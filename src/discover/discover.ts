@@ -76,7 +76,7 @@ export async function discover(given: Workspace, render: Render = renderSources)
   if (workspace.paths.length > 0) await worklist.add(findNamedPaths(scan, worklist.touchedPaths(), workspace))
 
   const { main, deployed } = worklist.arrangement
-  const targets = await setAside(worklist.arrangement.targets, scan, workspace)
+  const { targets, compared } = await setAside(worklist.arrangement.targets, scan, workspace)
   const linted = new Set(
     targets.flatMap((target) => (isSetAside(target) ? [] : target.sources.flatMap(({ inputs }) => inputs))),
   )
@@ -94,7 +94,8 @@ export async function discover(given: Workspace, render: Render = renderSources)
   const listed = new Set(targets.flatMap(({ sources }) => sources.map(({ inputs }) => inputs)))
   // Whether a render was right to be dropped may turn on what it gave.
   const dropped = visitor.sources().flatMap(({ inputs }) => (listed.has(inputs) ? [] : inputs))
-  return { targets: [...targets, ...unreadTargets], notices, restsOn: new Set([...read, ...dropped]) }
+  const restsOn = new Set([...read, ...dropped, ...compared.flatMap(({ inputs }) => inputs)])
+  return { targets: [...targets, ...unreadTargets], notices, restsOn }
 }
 
 /** A file that is meant for an Application and cannot be read is unchecked work, unless it is a template or an example. */

@@ -46,17 +46,21 @@ export function isNamed(path: string, { paths }: Workspace, inputs: readonly str
   return paths.some((named) => isWithin(named, path) || inputs.some((file) => isWithin(named, file)))
 }
 
-/** Sets scaffolds and leftovers aside, and keeps a standalone source from repeating what an Application deploys. */
+/**
+ * Sets scaffolds and leftovers aside, and keeps a standalone source from repeating what an Application deploys.
+ * `compared` are the sources of Applications whose objects decide that.
+ */
 export async function setAside(
   members: ReadonlyMap<Target, Member>,
   scan: Scan,
   workspace: Workspace,
-): Promise<Target[]> {
+): Promise<{ targets: Target[]; compared: RenderedSource[] }> {
   const applications = [...members].filter(([{ application }]) => application)
   const byRoot = groupBy(applications, ([, { root }]) => root)
   const pins = applications.flatMap(([target, { pinned = [] }]) => pinned.map(({ path }) => ({ path, target })))
   const pinsOf = groupBy(pins, ({ path }) => path)
   const isUnwanted = unwantedTest(members, scan, workspace)
+  const compared: RenderedSource[] = []
 
   const settle = async (target: Target, member: Member): Promise<Target | undefined> => {
     const { subject } = member.deployable
@@ -69,9 +73,12 @@ export async function setAside(
     if (!isStandalone(subject)) return withUnfilledPlaceholders(target, workspace)
     const descendants = byRoot.get(member.root)?.map(([descendant]) => descendant) ?? []
     const inputs = [...target.origin.inputs, ...target.sources.flatMap((source) => source.inputs)]
-    if (!member.root.isIdle && isNamed(subject.path, workspace, inputs)) return withoutObjectsOf(descendants, target)
-    if (pinsOf.get(subject.path)?.some((pin) => rendersTheSame(pin.target, target))) return undefined
-    if (member.children.length > 0) return withoutObjectsOf(descendants, target)
+    const overlapping = sourcesOverlapping(descendants, target)
+    const pinning = pinsOf.get(subject.path)?.map((pin) => pin.target) ?? []
+    compared.push(...overlapping, ...pinning.flatMap(({ sources }) => sources))
+    if (!member.root.isIdle && isNamed(subject.path, workspace, inputs)) return withoutObjectsOf(overlapping, target)
+    if (pinning.some((application) => rendersTheSame(application, target))) return undefined
+    if (member.children.length > 0) return withoutObjectsOf(overlapping, target)
     if (isOutside(subject.path, workspace)) return undefined
     // What lies beside a chart or kustomization is covered by that one's line.
     if (subject.isLoose && scan.layout.packages.has(subject.path) && isUnwanted(member.root)) return undefined
@@ -80,7 +87,7 @@ export async function setAside(
     return isUnwanted(member.root) && !mayBeApplied(target, subject, scan) ? notLinted(target, LEFTOVER) : target
   }
   const settled = await Promise.all([...members].map(([target, member]) => settle(target, member)))
-  return settled.filter((target) => target !== undefined)
+  return { targets: settled.filter((target) => target !== undefined), compared }
 }
 
 /** An Application that waits to be listed in the kustomization which would give it a `repoURL`. */
@@ -176,12 +183,15 @@ function rendersTheSame(application: Target, standalone: Target): boolean {
   return gapsOf(application).length === 0 && isDeepStrictEqual(deployed, own)
 }
 
-/** A root that takes in the folders which its Applications deploy is applied once, by hand, and never compared. */
-function withoutObjectsOf(descendants: readonly Target[], root: Target): Target {
+function sourcesOverlapping(descendants: readonly Target[], root: Target): RenderedSource[] {
   const inputs = new Set(root.sources.flatMap((source) => source.inputs))
-  const overlapping = descendants
+  return descendants
     .flatMap(({ sources }) => sources)
     .filter((source) => source.inputs.some((file) => inputs.has(file)))
+}
+
+/** A root that takes in the folders which its Applications deploy is applied once, by hand, and never compared. */
+function withoutObjectsOf(overlapping: readonly RenderedSource[], root: Target): Target {
   const keyOf = ({ group, kind, name }: Manifest) => `${group}/${kind} ${name}`
   const objects = new Set(overlapping.flatMap(({ manifests }) => manifests.map(keyOf)))
   if (!manifestsOf(root).some((manifest) => objects.has(keyOf(manifest)))) return root

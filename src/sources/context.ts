@@ -47,6 +47,8 @@ export interface RenderContext {
   openRepository(url: string, revision: string, path: string | undefined): Promise<Checkout>
   /** Whether a repository and revision certainly mean the snapshot under test. */
   isUnderTest?(url: string, revision: string): boolean
+  /** Changes whenever a repository and revision come to mean other files, short of the revision itself moving. */
+  meaningOf?: (url: string, revision: string) => string
   /** Called with all that helm or kustomize is about to be given. It may throw a GapError to put the render off. */
   beforeRender?(files: Iterable<{ id: string; read(): Buffer }>): void
 }

@@ -6,7 +6,7 @@ import { printYaml } from '../../src/yaml/print.js'
 import { lintFolder } from '../support/lint.js'
 import { argocdCm, autoscaler, configMap, container, deployment, object, workload } from '../support/objects.js'
 import { program, programOnPath } from '../support/platform.js'
-import { application, commit, createRepository, git, temporaryFolder, write } from '../support/repository.js'
+import { ORIGIN, application, commit, createRepository, git, temporaryFolder, write } from '../support/repository.js'
 
 const SEED = Number(process.env.DRIFTLINT_SEED ?? 20261229)
 const RUNS = Number(process.env.DRIFTLINT_RUNS ?? 4)
@@ -102,6 +102,9 @@ const deployed = fc.record({
   server: fc.constantFrom(...Array(4).fill('https://kubernetes.default.svc'), 'https://edge.example.com'),
   ignores: fc.constantFrom(undefined, undefined, undefined, 'Deployment', 'StatefulSet'),
   objects,
+  pin: fc.constantFrom(...Array(12).fill(undefined), 'tag', 'commit'),
+  /** Only for a chart: the revision from which a second source gives its values. */
+  valuesAt: fc.constantFrom(undefined, undefined, 'HEAD', 'v1'),
   /** Only for a repository of environments. */
   folder: fc.constantFrom('prod/eu', 'prod/eu', 'prod/us', 'prod/us', 'dev'),
 })
@@ -110,15 +113,21 @@ const edit = fc.tuple(
   fc.oneof(
     { arbitrary: fc.record({ objects }), weight: 6 },
     { arbitrary: fc.record({ namespace }), weight: 1 },
+    { arbitrary: fc.constant({ prefix: 'new-' }), weight: 1 },
     { arbitrary: deployed, weight: 1 },
     { arbitrary: fc.constant(null), weight: 1 },
   ),
 )
 
-/** An edit that leaves each object's kind and name, as most edits of values do. */
-const tweak = fc.tuple(fc.nat(6), fc.constantFrom('resize', 'relabel', 'north', 'south'))
+/** An edit that adds and removes no file, and whether the tag then moves to it. */
+const tweak = fc.tuple(
+  fc.nat(6),
+  fc.constantFrom('resize', 'relabel', 'north', 'south', 'rename'),
+  fc.constantFrom(false, false, true),
+)
 
 function tweaked({ objects, ...rest }, how) {
+  if (how === 'rename') return { ...rest, objects, prefix: rest.prefix ? '' : 'new-' }
   const change = (placed) => {
     if (how === 'relabel') return { ...placed, label: `${placed.label ?? ''}x` }
     if (how !== 'resize') return { ...placed, namespace: how }
@@ -127,7 +136,21 @@ function tweaked({ objects, ...rest }, how) {
   return { ...rest, objects: objects.map(change) }
 }
 
-function filesOf(name, { type, namespace, server, ignores, objects, folder }, layout) {
+function sourcesOf(name, { type, pin, valuesAt }, firstCommit) {
+  const source = { repoURL: ORIGIN, path: name, targetRevision: { tag: 'v1', commit: firstCommit }[pin] ?? 'HEAD' }
+  if (type !== 'helm' || !valuesAt) return { source }
+  const helm = { valueFiles: [`$values/values/${name}.yaml`] }
+  return {
+    source: null,
+    sources: [
+      { ...source, helm },
+      { repoURL: ORIGIN, targetRevision: valuesAt, ref: 'values' },
+    ],
+  }
+}
+
+function filesOf(name, deployed, layout, firstCommit) {
+  const { type, namespace, server, ignores, objects, folder, prefix, valuesAt } = deployed
   const isTemplate = type === 'helm'
   const documents = objects.map((placed, index) => {
     const { metadata, ...rest } = OBJECTS[placed.name]
@@ -141,27 +164,42 @@ function filesOf(name, { type, namespace, server, ignores, objects, folder }, la
   const ignoreDifferences = ignores && [{ group: 'apps', kind: ignores, jsonPointers: ['/spec/replicas'] }]
   return {
     [`${layout === 'environments' ? `envs/${folder}` : 'argocd'}/${name}.yaml`]: application(name, {
+      ...sourcesOf(name, deployed, firstCommit),
       destination: { server, namespace },
       ...(ignores && { ignoreDifferences }),
     }),
-    [`${name}/${isTemplate ? 'templates/' : ''}all.yaml`]: documents.map(printYaml).join('---\n'),
-    ...(type === 'kustomize' && { [`${name}/kustomization.yaml`]: { resources: ['all.yaml'] } }),
+    [`${name}/${{ helm: 'templates/', kustomize: 'base/' }[type] ?? ''}all.yaml`]: documents
+      .map(printYaml)
+      .join('---\n'),
+    ...(type === 'kustomize' && {
+      [`${name}/kustomization.yaml`]: { resources: ['base'], namePrefix: prefix ?? '' },
+      [`${name}/base/kustomization.yaml`]: { resources: ['all.yaml'] },
+    }),
     ...(isTemplate && {
       [`${name}/Chart.yaml`]: { apiVersion: 'v2', name, version: '1.0.0' },
-      [`${name}/values.yaml`]: Object.fromEntries(objects.map((placed, at) => [`home${at}`, placed.namespace ?? ''])),
+      [valuesAt ? `values/${name}.yaml` : `${name}/values.yaml`]: Object.fromEntries(
+        objects.map((placed, at) => [`home${at}`, placed.namespace ?? '']),
+      ),
     }),
   }
 }
 
-const layout = fc.constantFrom('flat', 'parent', 'environments')
+const layout = fc.constantFrom('flat', 'parent', 'bootstrap', 'environments')
 const applications = fc.array(deployed, { minLength: 7, maxLength: 7 })
 
-const repositoryOf = (applications, layout) =>
+function rootOf(applications, layout) {
+  if (layout === 'parent')
+    return { 'root.yaml': application('root', { source: { path: 'argocd' }, destination: { namespace: 'argocd' } }) }
+  if (layout !== 'bootstrap') return {}
+  const listed = applications.flatMap((each, index) => (each ? `app-${index}.yaml` : []))
+  const overlay = applications.findIndex((each) => each?.type === 'kustomize')
+  return { 'argocd/kustomization.yaml': { resources: overlay < 0 ? listed : [...listed, `../app-${overlay}/base`] } }
+}
+
+const repositoryOf = (applications, layout, firstCommit) =>
   Object.assign(
-    layout === 'parent'
-      ? { 'root.yaml': application('root', { source: { path: 'argocd' }, destination: { namespace: 'argocd' } }) }
-      : {},
-    ...applications.map((each, index) => each && filesOf(`app-${index}`, each, layout)),
+    rootOf(applications, layout),
+    ...applications.map((each, index) => each && filesOf(`app-${index}`, each, layout, firstCommit)),
   )
 
 /** The offer of one ignore rule for several Applications counts those that were judged. */
@@ -178,15 +216,26 @@ function forget(cache, ...starts) {
     if (starts.some((start) => file.startsWith(start))) fs.rmSync(path.join(cache, file))
 }
 
-function setUpComparison(files) {
-  const [root, cached] = [createRepository(files), withCache()]
+function setUpComparison(applications, layout) {
+  const [root, cached] = [createRepository(repositoryOf(applications, layout)), withCache()]
+  const firstCommit = git(root, 'rev-parse', 'HEAD')
+  git(root, 'tag', 'v1')
+  commit(root, repositoryOf(applications, layout, firstCommit))
+  // Only its render tells whether a folder that a pinned Application awaits counts as a target.
+  let hasPins = applications.some(({ pin }) => pin)
   return {
     root,
+    stage(now) {
+      hasPins ||= now.some((each) => each?.pin)
+      git(root, 'rm', '-qrf', '.')
+      write(root, repositoryOf(now, layout, firstCommit))
+      git(root, 'add', '-A')
+    },
     cache: cached.env.DRIFTLINT_CACHE_DIR,
     async outcomeOf(options) {
       const { findings, applications, standalone, comparison } = await lintFolder(root, { ...cached, ...options })
       const [found, fixed] = [findings, comparison?.fixed].map((each) => each?.map(withoutSharedOffer))
-      return { found, applications, standalone, fixed, unaffected: comparison?.unaffected }
+      return { found, applications, standalone, fixed, unaffected: hasPins ? undefined : comparison?.unaffected }
     },
   }
 }
@@ -196,10 +245,8 @@ test('a narrowed run gives the findings of the full one', { timeout: 120_000 * R
   const property = fc.asyncProperty(applications, edits, layout, async (before, changes, layout) => {
     const after = [...before]
     for (const [index, fields] of changes) after[index] = fields && { ...(after[index] ?? before[0]), ...fields }
-    const [old, now] = [repositoryOf(before, layout), repositoryOf(after, layout)]
-    const { root, cache, outcomeOf } = setUpComparison(old)
-    write(root, { ...Object.fromEntries(Object.keys(old).map((file) => [file, null])), ...now })
-    git(root, 'add', '-A')
+    const { cache, stage, outcomeOf } = setUpComparison(before, layout)
+    stage(after)
 
     const name = `app-${after.findLastIndex(Boolean)}`
     const narrowings = [{ staged: true }, { applications: [name] }, { paths: [name] }]
@@ -230,16 +277,16 @@ test('so does each commit of a series, from what earlier runs left', { timeout: 
     fc.boolean(),
     async (first, series, layout, isFull) => {
       const current = [...first]
-      const { root, outcomeOf } = setUpComparison(repositoryOf(current, layout))
+      const { root, stage, outcomeOf } = setUpComparison(current, layout)
       const apart = withCache()
       await outcomeOf(isFull ? {} : { applications: ['app-0'] })
-      for (const [index, how] of series) {
+      for (const [index, how, isReleased] of series) {
         current[index] = tweaked(current[index], how)
-        write(root, repositoryOf(current, layout))
-        git(root, 'add', '-A')
+        stage(current)
         for (const narrowing of [{ staged: true }, { applications: [`app-${6 - index}`] }])
           expect(await outcomeOf(narrowing)).toEqual(await outcomeOf({ ...narrowing, ...apart, needsWhole: true }))
         commit(root)
+        if (isReleased) git(root, 'tag', '-f', 'v1')
       }
     },
   )
@@ -544,6 +591,16 @@ describe('the work of a run', () => {
       expect(severitiesIn(await run({ applications: ['shop'] }))).toEqual(['warning'])
     })
 
+    test('tells so even where all the others are rendered as neighbours', async () => {
+      const withMail = (template) => `${template}---\n${printYaml(deployment('mail'))}`
+      const { run } = setUp({
+        ...placed('prod/eu', 'shop', withMail(sized), 'shop'),
+        ...placed('prod/us', 'scaler', withMail(printYaml(autoscaler())), 'shop'),
+        ...placed('dev', 'billing', sized, 'billing'),
+      })
+      expect(severitiesIn(await run({ applications: ['shop'] }))).toEqual(['warning'])
+    })
+
     test('takes in the others once an edit ends the doubt', async () => {
       const { root, run } = setUp(regions('mail'))
       write(root, { 'mail-us/templates/all.yaml': deployment('post') })
@@ -593,6 +650,78 @@ describe('the work of a run', () => {
     expect((await run({ since: 'HEAD' })).report.findings).toMatchObject([
       { rule: 'hpa-replicas', targetId: 'overlays/live' },
     ])
+  })
+
+  const withValuesAt = (name, targetRevision, valuesRevision) => ({
+    source: null,
+    sources: [
+      { repoURL: ORIGIN, path: name, targetRevision, helm: { valueFiles: [`$values/values/${name}.yaml`] } },
+      { repoURL: ORIGIN, targetRevision: valuesRevision, ref: 'values' },
+    ],
+  })
+
+  describe.for([['warm'], ['cold']])("where a standalone source turns on an Application's objects, %s", ([state]) => {
+    test('takes in a root that is left the objects which an edit renames', async () => {
+      const { root, run } = setUp({
+        'base/kustomization.yaml': { resources: ['map.yaml'] },
+        'base/map.yaml': configMap(),
+        'overlay/kustomization.yaml': { resources: ['../base'] },
+        'all/overlay.yaml': application('overlay'),
+        'all/kustomization.yaml': { resources: ['overlay.yaml', '../base'] },
+      })
+      if (state === 'warm') await run()
+      write(root, { 'overlay/kustomization.yaml': { resources: ['../base'], namePrefix: 'new-' } })
+      expect((await run({ applications: ['all'] })).report.standalone).toMatchObject([{ id: 'all', objects: 2 }])
+    })
+
+    test('takes in a chart that no longer renders as its pinned revision does', async () => {
+      const { root, run } = setUp({
+        ...chart('next', sized, withValuesAt('next', 'v1', 'HEAD')),
+        'next/templates/scaler.yaml': autoscaler(),
+        'values/next.yaml': 'replicas: 2\n',
+      })
+      git(root, 'tag', 'v1')
+      if (state === 'warm') await run()
+      write(root, { 'values/next.yaml': 'replicas: 5\n' })
+      expect((await run({ since: 'HEAD' })).report.findings).toMatchObject([{ rule: 'hpa-replicas', targetId: 'next' }])
+    })
+  })
+
+  describe("forgets a neighbour's outline", () => {
+    const foundFor = async (run) => (await run({ applications: ['shop'] })).found
+
+    test('when the branch of its values moves', async () => {
+      const template = printYaml(scalerIn('here')).replace('here', '{{ .Values.home }}')
+      const { root, run } = setUp({
+        ...chart('scaler', template, withValuesAt('scaler', 'HEAD', 'release')),
+        'values/scaler.yaml': { home: 'other' },
+      })
+      git(root, 'branch', 'release')
+      expect((await run()).found).toEqual([])
+      git(root, 'checkout', '-q', 'release')
+      commit(root, { 'values/scaler.yaml': { home: 'shop' } })
+      git(root, 'checkout', '-q', 'main')
+      expect(await foundFor(run)).toEqual(['hpa-replicas shop'])
+    })
+
+    test('when its commit is fetched', async () => {
+      const other = createRepository(chart('scaler', scalerIn('shop')))
+      const targetRevision = git(other, 'rev-parse', 'HEAD')
+      const { root, run } = setUp(chart('scaler', scalerIn('other'), { source: { targetRevision } }))
+      expect((await run()).found).toEqual([])
+      git(root, 'fetch', '-q', other, 'main:next')
+      expect(await foundFor(run)).toEqual(['hpa-replicas shop'])
+    })
+
+    test('when its branch is no longer the one under test', async () => {
+      const { root, run } = setUp(chart('scaler', scalerIn('other'), { source: { targetRevision: 'dev' } }))
+      git(root, 'remote', 'remove', 'origin')
+      git(root, 'checkout', '-qb', 'dev')
+      expect((await run()).found).toEqual([])
+      commit(root, { 'scaler/templates/all.yaml': scalerIn('shop') })
+      git(root, 'checkout', '-q', 'main')
+      expect(await foundFor(run)).toEqual(['hpa-replicas shop'])
+    })
   })
 
   test('discovers the base too if a generator reads the edited file', async () => {

@@ -13,6 +13,8 @@ export interface Opened {
   /** Why a file that is missing here may yet exist for Argo CD. */
   doubt?: string
   pinned: Pinned[]
+  /** A revision that it opened may give other files tomorrow, whatever the files under test are. */
+  mayMove?: boolean
 }
 
 /** What discovery settles for a render, beside the API versions. */
@@ -21,9 +23,12 @@ export type RenderFacts = Pick<RenderContext, 'application' | 'standalone' | 'se
 /** Opens repositories for one Application or ApplicationSet. */
 interface Opener extends Opened {
   open: RenderContext['openRepository']
+  meaningOf: RenderContext['meaningOf']
 }
 
 const USUAL_DEFAULT_BRANCHES = ['main', 'master']
+
+export const isCommitId = (revision: string) => /^[\da-f]{40}$/.test(revision)
 
 export class Checkouts {
   private readonly revisions = new Map<string, Promise<Snapshot>>()
@@ -44,15 +49,21 @@ export class Checkouts {
     const claims = once(() => claimsIn(definition))
     const opener: Opener = {
       pinned: [],
+      meaningOf: (url, revision) => `${this.identity.of(url, claims)} ${String(this.isWorkingRevision(revision))}`,
       open: async (url, revision, path) => {
         const ownership = this.identity.of(url, claims)
-        if (ownership === 'other') return this.download(url, revision)
+        if (ownership === 'other') {
+          if (!isCommitId(revision)) opener.mayMove = true
+          return this.download(url, revision)
+        }
         if (ownership === 'likely') opener.doubt ??= `${shown(url)} is only taken to be this repository`
-        const { snapshot } = this.workspace
+        const { snapshot, repository } = this.workspace
         const notices = ownership === 'likely' && url ? [{ message: takenForThis(url) }] : []
         if (this.isWorkingRevision(revision)) return { snapshot, notices }
 
         if (path !== undefined) opener.pinned.push({ path: posix.join('.', path, '.'), revision })
+        // A commit that the clone lacks may be fetched.
+        if (!isCommitId(revision) || !(await repository.snapshotAt(revision))) opener.mayMove = true
         const pinned = await this.atRevision(ownership === 'certain' ? url : undefined, revision)
         const message = `this repository is checked as it is at ${revision}; edits here are not deployed there yet`
         return { snapshot: pinned, foreign: `this repository at ${revision}`, notices: [{ message }] }
@@ -74,7 +85,13 @@ export class Checkouts {
       rendered,
       openRepository: (url, ...rest) =>
         facts.standalone && url === '' ? Promise.resolve({ snapshot }) : opener.open(url, ...rest),
-      isUnderTest: (url, revision) => this.isUnderTest(url, revision),
+      isUnderTest: (url, revision) => {
+        const isUnderTest = this.isUnderTest(url, revision)
+        // A branch may mean these files only while it is checked out.
+        if (isUnderTest && !['', 'HEAD'].includes(revision)) opener.mayMove = true
+        return isUnderTest
+      },
+      meaningOf: opener.meaningOf,
       get apiVersions() {
         return apiVersions()
       },

@@ -1,5 +1,5 @@
 import path from 'node:path'
-import type { Opened } from '../../discover/checkouts/open.js'
+import { type Opened, isCommitId } from '../../discover/checkouts/open.js'
 import type { RenderedSource } from '../../model/source.js'
 import { type Snapshot, isWithin } from '../../repository/snapshot.js'
 import type { Workspace } from '../../repository/workspace.js'
@@ -16,7 +16,6 @@ interface Outline {
   sources: SourceOutline[]
   footprint: Footprint
   opened: Opened
-  likeness?: string
 }
 
 type Stamped = Outline & { stamp: string }
@@ -62,10 +61,10 @@ export class Graph {
   keep(
     key: string,
     snapshot: Snapshot,
-    { sources: rendered, ...known }: Omit<Outline, 'sources'> & { sources: readonly RenderedSource[] },
+    { sources: rendered, footprint, opened }: Omit<Outline, 'sources'> & { sources: readonly RenderedSource[] },
   ): void {
     this.used.add(key)
-    if (!rendered.every((source) => this.isSettled(source))) return
+    if (opened.mayMove || !rendered.every((source) => this.isSettled(source))) return
     const sources = rendered.map(({ type, directory, inputs, gaps }) => ({
       type,
       directory,
@@ -73,7 +72,7 @@ export class Graph {
       // A reason may quote a renderer's message.
       gaps: gaps.map(({ code }) => ({ code, reason: 'an earlier run did not finish it' })),
     }))
-    const outline = { ...known, sources, stamp: stampOf(sources, snapshot) }
+    const outline = { footprint, opened, sources, stamp: stampOf(sources, snapshot) }
     this.hasChanged ||= JSON.stringify(this.outlines().get(key)) !== JSON.stringify(outline)
     this.outlines().set(key, outline)
   }
@@ -97,7 +96,7 @@ export class Graph {
       (/^v?\d+\.\d+\.\d+/.test(version) && JSON.stringify(place.document.data).includes(`"${version}"`))
     return (
       !gaps.some(mayPass) &&
-      remotes.every(({ revision = '' }) => /^[\da-f]{40}$/.test(revision)) &&
+      remotes.every(({ revision = '' }) => isCommitId(revision)) &&
       (this.workspace.runtime.offline === true || charts.every(isPinned))
     )
   }

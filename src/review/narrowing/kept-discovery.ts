@@ -42,7 +42,6 @@ export async function storeDiscovery(renders: Renders): Promise<{ text: string; 
   // The API versions that a chart was told of may then lack those of a neighbour.
   if (!isComplete && answers.some(({ render }) => render.apiVersions)) return undefined
 
-  const arePeersOpen = !isComplete && targets.some(({ peerFolder }) => peerFolder !== undefined)
   const kept = new Map<Target, KeptRender>()
   const outlined = new Set<Target>()
   const keptTargets = targets.map((found, index) => {
@@ -53,7 +52,7 @@ export async function storeDiscovery(renders: Renders): Promise<{ text: string; 
       kept.set(target, keptRenderOf(answered))
       return target
     }
-    const [outline, render] = outlineOf(target, answered, arePeersOpen)
+    const [outline, render] = outlineOf(target, answered)
     kept.set(outline, render)
     outlined.add(outline)
     return outline
@@ -99,13 +98,12 @@ function keptRenderOf({ context, places, render }: Answered): KeptRender {
   return { render, places, facts: { application, standalone, settings, kubernetesVersion } }
 }
 
-/** While it is open which folders are peers, no render can be as discovery saw it if it saw only the outline. */
-function outlineOf(target: Target, answered: Answered, arePeersOpen: boolean): [Target, KeptRender] {
+function outlineOf(target: Target, answered: Answered): [Target, KeptRender] {
   const sources = target.sources.map(({ place, type, directory, inputs, gaps }) =>
     outlinedSource(place, { type, directory, inputs, gaps }),
   )
-  const { apiVersions, likeness, isOutline, ...rest } = answered.render
-  const render = { ...rest, sources, isOutline: true, likeness: isOutline && arePeersOpen ? undefined : likeness }
+  const { apiVersions, ...rest } = answered.render
+  const render = { ...rest, sources, isOutline: true }
   return [
     { ...target, sources },
     { ...keptRenderOf(answered), apiVersions, render },

@@ -26,7 +26,7 @@ export interface Render {
   sources: RenderedSource[]
   footprint: Footprint
   opened: Opened
-  /** Known once this run or an earlier one has rendered it. */
+  /** Only of a render with its objects: what discovery made of an outline says nothing of what it would make of those. */
   likeness?: string
   /** Its sources lack their objects. */
   isOutline: boolean
@@ -159,11 +159,11 @@ export class Renders {
     const { context, places, opened } = request
     const { application, standalone, settings, kubernetesVersion } = context
     const key = digest(application, standalone, places.map(valueOf))
-    const isUnderTest = places.map((place) => {
+    const meanings = places.map((place) => {
       const [url = '', revision = ''] = ['repoURL', 'targetRevision'].map((field) => stringAt(valueOf(place), field))
-      return context.isUnderTest?.(url, revision)
+      return context.meaningOf?.(url, revision)
     })
-    const exactKey = digest(key, isUnderTest, settingsKey(settings), kubernetesVersion, this.keyOfWorkspace(context))
+    const exactKey = digest(key, meanings, settingsKey(settings), kubernetesVersion, this.keyOfWorkspace(context))
     // Discovery writes a standalone source's block anew each time, and no two are alike.
     const holder = standalone ? Renders : (places[0]?.document ?? {})
     const slot = `${exactKey} ${places[0]?.path.join('/') ?? ''}`
@@ -222,7 +222,7 @@ export class Renders {
     // Which loose folders share a cluster is told from their objects.
     if (kept && !kept.footprint.hasTellingValues && !(standalone && kept.sources[0]?.type === 'directory')) {
       const sources = places.map((place, index) => outlinedSource(place, kept.sources[index]))
-      return { sources, footprint: kept.footprint, opened: kept.opened, likeness: kept.likeness, isOutline: true }
+      return { sources, footprint: kept.footprint, opened: kept.opened, isOutline: true }
     }
 
     const given: RendererFile[][] = []
@@ -235,7 +235,7 @@ export class Renders {
     ).map((source) => ({ ...source, gaps: source.gaps.filter(({ reason }) => reason !== PUT_OFF.message) }))
     const isOutline = given.length > 0
     const opened = copyOf(request.opened)
-    if (kept) return { sources, footprint: kept.footprint, opened, likeness: kept.likeness, isOutline }
+    if (kept) return { sources, footprint: kept.footprint, opened, isOutline }
     const made = isOutline
       ? { sources, footprint: footprintInText(sources, application.destinationNamespace, given.flat()), opened }
       : describe(sources, request)
@@ -263,8 +263,8 @@ export function looksAlike(one: Render, other: Render): boolean {
   return one.likeness !== undefined && one.likeness === other.likeness
 }
 
-function copyOf({ doubt, pinned }: Opened): Opened {
-  return { doubt, pinned: uniqueBy(pinned, ({ path, revision }) => `${revision} ${path}`) }
+function copyOf({ doubt, mayMove, pinned }: Opened): Opened {
+  return { doubt, mayMove, pinned: uniqueBy(pinned, ({ path, revision }) => `${revision} ${path}`) }
 }
 
 /** A spread would call the getter of `apiVersions`, and discovery notes each call. */

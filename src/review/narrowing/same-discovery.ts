@@ -32,8 +32,8 @@ export function leavesDiscovery(
 export function likenessOf(sources: RenderedSource[], footprint: Footprint, opened: Opened): string | undefined {
   const { shapesDiscovery, hasTellingValues, defines, installs, groups } = footprint
   if (shapesDiscovery || hasTellingValues || defines.length + installs.length > 0) return undefined
-  const taken = sources.map(({ type, directory, inputs, gaps, manifests, remotes }) => [
-    [type, directory, inputs, gaps.map(({ code }) => code), manifests.length > 0],
+  const taken = sources.map(({ type, directory, inputs, gaps, manifests, fragments, remotes }) => [
+    [type, directory, inputs, gaps.map(({ code }) => code), manifests.length > 0, fragments.length > 0],
     remotes.map(({ url, revision }) => [url, revision]),
   ])
   return digest(groups, opened, taken, workloadsOf({ sources }))

@@ -2,6 +2,7 @@ import { workloadsOf } from '../../discover/instances/peers.js'
 import type { Cluster } from '../../live/cluster.js'
 import { tracePlace } from '../../model/document.js'
 import { objectAt } from '../../model/json.js'
+import { identityOf } from '../../model/resource.js'
 import { type Discovery, type Target, statusOf } from '../../model/target.js'
 import { isWithin } from '../../repository/snapshot.js'
 import type { Workspace } from '../../repository/workspace.js'
@@ -30,8 +31,9 @@ export function isOfInterest(target: Target, { renders }: Side, interests: Inter
 }
 
 /**
- * What has to be rendered before discovery has its last word on these targets: they, and each that may deploy the
- * files of a standalone one, here or at a revision. Discovery keeps such a source from repeating an Application.
+ * What has to be rendered before discovery has its last word on these targets: they, each that may deploy the files
+ * of a standalone one, here or at a revision, and the folders that a pinned one awaits. Discovery keeps a standalone
+ * source from repeating an Application.
  */
 export function neededToDiscover(ids: ReadonlySet<string>, sides: readonly Side[]) {
   const standalone = sides.flatMap(({ targets }) =>
@@ -39,10 +41,21 @@ export function neededToDiscover(ids: ReadonlySet<string>, sides: readonly Side[
   )
   const files = new Set(standalone.flatMap(inputsOf))
   const folders = new Set(standalone.flatMap(({ sources }) => sources.map(({ directory }) => directory)))
+  const awaited = new Set(
+    sides.flatMap(({ targets, renders }) =>
+      targets.filter(({ id }) => ids.has(id)).flatMap((target) => pinnedFolders(target, renders)),
+    ),
+  )
   return (target: Target, { renders }: Side): boolean =>
     ids.has(target.id) ||
+    (!target.application &&
+      target.sources.some(({ directory }) => directory !== undefined && awaited.has(directory))) ||
     target.sources.some(({ inputs }) => files.size > 0 && inputs.some((file) => files.has(file))) ||
-    (renders.of(target)?.opened.pinned.some(({ path }) => folders.has(path)) ?? false)
+    pinnedFolders(target, renders).some((path) => folders.has(path))
+}
+
+function pinnedFolders(target: Target, renders: Renders): string[] {
+  return renders.of(target)?.opened.pinned.map(({ path }) => path) ?? []
 }
 
 /** Whether these targets' folders share a cluster shows only once all in their environment are rendered. */
@@ -91,6 +104,14 @@ function standingOf({ instance, destination, peerGroup, companions, guess, deplo
   ])
 }
 
+/** A root keeps what its Applications do not deploy, so that may change while its own files do not. */
+function leftTo({ application, sources }: Target): string {
+  if (application) return ''
+  return digest(
+    sources.map(({ manifests, failures, gaps }) => [manifests.map(identityOf), failures.length, gaps.length]),
+  )
+}
+
 /** The targets that differ between the sides, or are on one only. */
 export function revisedIds(base: Side, head: Side, change: Change): Set<string> | undefined {
   const isRevised = revisionTest(base.targets, change)
@@ -101,7 +122,8 @@ export function revisedIds(base: Side, head: Side, change: Change): Set<string> 
     olds.delete(target.id)
     if (old === target) continue
     if (old && instanceKey(old.instance) !== instanceKey(target.instance)) return undefined
-    if (!old || isRevised(target) || standingOf(old) !== standingOf(target)) ids.add(target.id)
+    if (!old || isRevised(target) || standingOf(old) !== standingOf(target) || leftTo(old) !== leftTo(target))
+      ids.add(target.id)
   }
   return new Set([...ids, ...olds.keys()])
 }

@@ -16,6 +16,8 @@ export class Survey {
   /** The head first. */
   sides: Side[] = []
   private isBaseDerived = false
+  /** The keys of the renders of which the latest discovery saw only the outline. */
+  private unseen = new Set<string>()
 
   /** `wanted` is what the renders of both sides go by. */
   constructor(
@@ -39,6 +41,8 @@ export class Survey {
     this.isBaseDerived = derived !== undefined
     this.sides = [sideOf(head, now, assumeDiff)]
     if (base) this.sides.push(sideOf(base, derived ?? (await base.discover()), assumeDiff))
+    const renders = this.sides.flatMap((side) => side.targets.flatMap((target) => side.renders.of(target) ?? []))
+    this.unseen = new Set(renders.filter(({ isOutline }) => isOutline).map(({ key }) => key))
     return this.sides
   }
 
@@ -52,6 +56,13 @@ export class Survey {
       }
     }
     return this.wanted.size > before
+  }
+
+  /** Whether discovery has yet to see the objects of a target that passes a test, even if they are rendered by now. */
+  private isUnseen(test: Test): boolean {
+    return this.sides.some((side) =>
+      side.targets.some((target) => this.unseen.has(side.renders.of(target)?.key ?? '') && test(target, side)),
+    )
   }
 
   /** Renders whatever is of interest to the judged targets. False if nothing was lacking. */
@@ -82,7 +93,9 @@ export class Survey {
         await this.complete(isJudged)
         continue
       }
-      if (this.want(neededToTellPeers(this.meetingOtherFolders(isJudged, isNeighbour)))) {
+      const tellsPeers = neededToTellPeers(this.meetingOtherFolders(isJudged, isNeighbour))
+      if (this.isUnseen(tellsPeers)) {
+        this.want(tellsPeers)
         await this.discover()
         continue
       }
