@@ -85,14 +85,14 @@ async function examineAmongNeighbours(survey: Survey, isJudged: (target: Target)
   const examined = new Map<Side, Examined>()
   await survey.renderNeighbours(isJudged, interests)
   // The rules' questions show which other neighbours count, and those may raise further questions.
-  do {
-    examined.clear()
-    for (const side of survey.sides) {
-      const clusters = side.clusters.map((cluster) => watched(cluster, interests, isJudged))
-      examined.set(side, await examine(clusters, side.workspace, isJudged))
-    }
-  } while (await survey.renderNeighbours(isJudged, interests))
-  return examined
+  for (;;) {
+    // The sides ask much the same, so the base waits until the head has no more to ask.
+    const side = survey.sides.find((each) => !examined.has(each))
+    if (!side) return examined
+    const clusters = side.clusters.map((cluster) => watched(cluster, interests, isJudged))
+    examined.set(side, await examine(clusters, side.workspace, isJudged))
+    if (await survey.renderNeighbours(isJudged, interests)) examined.clear()
+  }
 }
 
 function findingsIn(examined: ReadonlyMap<Side, Examined>): Promise<Linted[]> {

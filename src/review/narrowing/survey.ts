@@ -65,13 +65,13 @@ export class Survey {
     )
   }
 
-  /** Renders whatever is of interest to the judged targets. False if nothing was lacking. */
+  /** Renders whatever is of interest to the judged targets. False if nothing was lacking, and the sides are as they were. */
   async renderNeighbours(
     isJudged: (target: Target) => boolean,
     interests: Interests,
     may: Test = () => true,
   ): Promise<boolean> {
-    const before = this.wanted.size
+    const before = this.sides
     const isNeighbour: Test = (target, side) => may(target, side) && isOfInterest(target, side, interests)
     const isHint: Test = (target, { renders }) => {
       const render = renders.of(target)
@@ -100,7 +100,7 @@ export class Survey {
         continue
       }
       for (const { cluster, judged } of clusters) noteHints(cluster, judged, interests)
-      if (!this.want(isHint)) return this.wanted.size > before
+      if (!this.want(isHint)) return this.sides !== before
       await this.complete(isJudged)
     }
   }
