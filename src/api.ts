@@ -122,6 +122,7 @@ export { goTypeOf } from './diff/argo-types.js'
 export {
   ignoreRuleAt,
   ignoreRulesFor,
+  mayNeedRule,
   ownIgnoreRules,
   pathsRemovedBy,
   selects,

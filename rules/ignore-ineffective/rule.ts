@@ -18,6 +18,7 @@ import {
   needsRespecting,
   once,
   oncePer,
+  mayNeedRule,
   ownIgnoreRules,
   parseObject,
   placeIn,
@@ -242,18 +243,10 @@ const usersIn = oncePer((targets: readonly Target[]) => {
   return new Map(
     [...groupBy(uses, ({ rule }) => selectorOf(rule))].map(([selector, same]) => [
       selector,
-      once(() => unique(same.filter(mayNeed).map(({ target }) => target))),
+      once(() => unique(same.flatMap(({ target, rule }) => (mayNeedRule(target, rule) ? target : [])))),
     ]),
   )
 })
-
-function mayNeed({ target, rule }: { target: Target; rule: IgnoreRule }): boolean {
-  const anywhere = { ...rule, namespace: '' }
-  return (
-    statusOf(target) !== 'checked' ||
-    target.sources.some(({ manifests }) => manifests.some((manifest) => selects(anywhere, manifest)))
-  )
-}
 
 /** One template often gives many Applications the same rule, and it is enough that one of them needs it. */
 function isSoleUser(rule: IgnoreRule, target: Target, allTargets: readonly Target[]): boolean {

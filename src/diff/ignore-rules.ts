@@ -20,7 +20,7 @@ import {
 import type { Manifest } from '../model/manifest.js'
 import { pointerSteps, startsWith } from '../model/path.js'
 import type { Resource } from '../model/resource.js'
-import type { Target } from '../model/target.js'
+import { type Target, statusOf } from '../model/target.js'
 import { isAtLeast } from '../model/version.js'
 import { memoized } from '../system/collections.js'
 import { JqRunner } from './jq.js'
@@ -59,6 +59,15 @@ export function selects(rule: IgnoreRule, { group, kind, name, namespace }: Mani
     matchesGlob(rule.kind, kind) &&
     (!rule.name || rule.name === name) &&
     (!rule.namespace || rule.namespace === namespace)
+  )
+}
+
+/** Whether a target has an object that the rule selects in some namespace, or was not rendered in full. */
+export function mayNeedRule(target: Target, rule: IgnoreRule): boolean {
+  const anywhere = { ...rule, namespace: '' }
+  return (
+    statusOf(target) !== 'checked' ||
+    target.sources.some(({ manifests }) => manifests.some((manifest) => selects(anywhere, manifest)))
   )
 }
 

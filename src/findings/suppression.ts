@@ -13,6 +13,21 @@ export function rulesIgnoredAt(lines: readonly string[], line: number): string[]
   return lines.slice(first, line).flatMap((text) => COMMENT.exec(text)?.[1]?.split(/[\s,]+/) ?? [])
 }
 
+/** Each line that comments cover, by its key and the number of earlier lines with that key, with the rule ids. */
+export function linesIgnoredIn(text: string): [key: string, earlier: number, rules: string[]][] {
+  if (!COMMENT.test(text)) return []
+  const lines = text.split('\n')
+  const counts = new Map<string, number>()
+  return lines.flatMap((line, index) => {
+    if (ONLY_A_COMMENT.test(line)) return []
+    const [key = ''] = line.split(':', 1)
+    const earlier = counts.get(key) ?? 0
+    counts.set(key, earlier + 1)
+    const rules = rulesIgnoredAt(lines, index + 1)
+    return rules.length > 0 ? [[key, earlier, rules]] : []
+  })
+}
+
 export function suppressionTest({ suppress, exclude }: Config): (finding: Finding) => boolean {
   const isExcluded = pathMatcher(exclude)
   const tests = suppress.map(coveredBy)

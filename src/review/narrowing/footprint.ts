@@ -4,7 +4,7 @@ import { isArgoCdChart } from '../../discover/settings/chart.js'
 import { INSTALLER_KINDS, withInstalledCharts } from '../../discover/walk/annotate.js'
 import { definitionsInValues, unrenderedCharts } from '../../discover/walk/from-values.js'
 import { CRD_KIND, definedKind, sightingsIn } from '../../live/schemas/installed.js'
-import { OPERATORS } from '../../live/schemas/operators.js'
+import { OPERATORS, packedWrites } from '../../live/schemas/operators.js'
 import { listAt, stringAt } from '../../model/json.js'
 import type { Manifest } from '../../model/manifest.js'
 import type { RenderedSource } from '../../model/source.js'
@@ -26,6 +26,8 @@ export interface Footprint {
   charts: string[]
   /** Ids of the operators that it installs, Reloader among them. */
   installs: string[]
+  /** Argo CD then adds finalizers to the Application, which is an object of its parent. */
+  hasDeleteHook: boolean
   /** Discovery needs its render: that defines Applications or settings, or fails and so leaves its files to others. */
   shapesDiscovery: boolean
   /** Discovery reads those from the values of its charts, which takes no render. */
@@ -39,6 +41,25 @@ export function mayHold(names: readonly string[], name: string): boolean {
 export const RELOADER = 'reloader'
 // Its annotations, which start with `reloader.`, are in many Applications that do not install it.
 const NAMES_RELOADER = /reloader(?![.\w])/i
+
+const DELETE_HOOK = /\bp(?:re|ost)-?delete\b/i
+
+export function isDeleteHook({ data }: Manifest): boolean {
+  return ['argocd.argoproj.io/hook', 'helm.sh/hook'].some((key) =>
+    DELETE_HOOK.test(stringAt(data, 'metadata', 'annotations', key) ?? ''),
+  )
+}
+
+/** By these words the shipped rows know a controller's Deployment, in whichever namespace it runs. */
+const controllerWords = once(() =>
+  packedWrites().flatMap(({ operator = '', flagsOf, children }) =>
+    [flagsOf?.replaceAll('*', '') ?? [], children?.unlessSet ?? []].flat().map((word) => ({ operator, word })),
+  ),
+)
+
+function controllersNamedIn(text: string): string[] {
+  return controllerWords().flatMap(({ operator, word }) => (text.includes(word) ? operator : []))
+}
 
 /** `namespace` is that of objects which name none. */
 export function footprintOf(rendered: readonly RenderedSource[], namespace: string): Footprint {
@@ -56,6 +77,7 @@ export function footprintOf(rendered: readonly RenderedSource[], namespace: stri
     ]),
     charts: unique(sources.flatMap(({ charts }) => charts.map(({ name }) => name))),
     installs: installedIn(sources),
+    hasDeleteHook: manifests.some(isDeleteHook),
     shapesDiscovery: rendered.some(
       (source) =>
         source.failures.length > 0 || bearsOnInstance(source.type === 'helm' ? { ...source, charts: [] } : source),
@@ -78,20 +100,20 @@ export function bearsOnInstance(source: RenderedSource): boolean {
 }
 
 export function installedIn(sources: readonly RenderedSource[]): string[] {
-  const names = sources.flatMap(({ manifests, fragments, charts, remotes }) => [
-    ...[...manifests, ...fragments].flatMap(({ kind, name, data }) =>
-      kind === 'Deployment'
-        ? [
-            name,
-            ...listAt(data, 'spec', 'template', 'spec', 'containers').flatMap((each) => stringAt(each, 'image') ?? []),
-          ]
-        : [],
-    ),
-    ...charts.map(({ name }) => name),
-    ...remotes.map(({ url }) => url),
+  const deployments = sources
+    .flatMap(({ manifests, fragments }) => [...manifests, ...fragments])
+    .filter(({ kind }) => kind === 'Deployment')
+  const containers = deployments.flatMap(({ data }) => listAt(data, 'spec', 'template', 'spec', 'containers'))
+  const names = [
+    ...deployments.map(({ name }) => name),
+    ...containers.flatMap((container) => stringAt(container, 'image') ?? []),
+    ...sources.flatMap(({ charts, remotes }) => [...charts.map(({ name }) => name), ...remotes.map(({ url }) => url)]),
+  ]
+  return unique([
+    ...sightingsIn(sources).map(({ operator }) => operator.id),
+    ...controllersNamedIn(JSON.stringify(containers)),
+    ...(names.some((name) => NAMES_RELOADER.test(name)) ? [RELOADER] : []),
   ])
-  const operators = sightingsIn(sources).map(({ operator }) => operator.id)
-  return unique([...operators, ...(names.some((name) => NAMES_RELOADER.test(name)) ? [RELOADER] : [])])
 }
 
 export interface RendererFile {
@@ -127,8 +149,10 @@ export function footprintInText(
       ...known.installs,
       ...(kinds.includes('Subscription') ? [ANY] : []),
       ...(texts.some(({ namesReloader }) => namesReloader) ? [RELOADER] : []),
+      ...texts.flatMap(({ controllers }) => controllers),
       ...images().flatMap(({ id, image }) => (canSpell(image, pieces) ? id : [])),
     ]),
+    hasDeleteHook: known.hasDeleteHook || texts.some(({ hasDeleteHook }) => hasDeleteHook),
     shapesDiscovery:
       known.shapesDiscovery ||
       texts.some(
@@ -175,8 +199,10 @@ const NAMESPACE_OBJECT = /kind: *["']?Namespace\b["']?(?:\s+metadata:\s+name: *(
 const SET_OTHERWISE = {
   kind: /["'`]kind["'`](?!\s*:)|path["']?: *["']?\/kind\b|[\]\w]\.kind"|^ *- *kind *$/m,
   namespace:
-    /["'`]namespace["'`](?!\s*:)|\/metadata(?:\/namespace)?["']?\s*(?:$|,)|(?<!fieldPath: *["']?)metadata\.namespace/m,
+    /["'`]namespace["'`](?!\s*:)|\/metadata(?:\/namespace)?(?![\w/.-])|(?<!fieldPath: *["']?)metadata\.namespace/m,
 }
+/** Kustomize tells such a chart nothing of the destination, so its release is in `default` unless it names another. */
+const INFLATES_CHART = /helmChart/i
 /** Whole objects that are decoded while rendering. */
 const HIDDEN = /^ *\{\{[^:\n]*\bb(?:32|64)dec\b/m
 const GZIP_START = '\u001F'
@@ -199,6 +225,7 @@ function wordsIn(written: string) {
     const names = [...text.matchAll(NAMESPACE_OBJECT)].map(([, name = ANY]) => name)
     for (const name of names.length > 0 ? names : [ANY]) add('namespace', name)
   }
+  if (INFLATES_CHART.test(text)) found.namespace.add('default')
   const isHidden = HIDDEN.test(text) || written.startsWith(GZIP_START)
   for (const key of ['kind', 'namespace'] as const) if (isHidden || SET_OTHERWISE[key].test(text)) found[key].add(ANY)
   return {
@@ -207,6 +234,8 @@ function wordsIn(written: string) {
     namespaces: [...found.namespace],
     imagePieces: unique(Array.from(text.matchAll(imagePiece()), ([, piece = '']) => piece)),
     namesReloader: NAMES_RELOADER.test(text),
+    controllers: controllersNamedIn(text),
+    hasDeleteHook: isHidden || DELETE_HOOK.test(text),
     ...wordsOfDiscovery(text),
   }
 }

@@ -1,5 +1,4 @@
 import { type Examined, type Linted, examine, withFindings } from '../../lint.js'
-import { CRD_KIND } from '../../live/schemas/installed.js'
 import type { Strategy } from '../../model/application.js'
 import { matchesGlob } from '../../model/glob.js'
 import { identityOf } from '../../model/resource.js'
@@ -10,7 +9,6 @@ import { unique } from '../../system/collections.js'
 import type { Change } from '../changed-files.js'
 import { targetsNamed } from '../narrow.js'
 import type { Sides } from '../review.js'
-import { mayHold } from './footprint.js'
 import type { Graph } from './graph.js'
 import { Interests, watched } from './neighbours.js'
 import { Renders, type Wish } from './renders.js'
@@ -18,12 +16,16 @@ import type { Start } from './resumed.js'
 import {
   type Side,
   changesConfiguration,
+  changesIgnoreComments,
   neededToDiscover,
   neededToTellPeers,
+  readsAnyNeighbour,
   revisedIds,
   selectedIds,
+  shapesApi,
   withInfluenced,
   withOtherWorkloads,
+  withPointing,
 } from './scope.js'
 import { Survey } from './survey.js'
 
@@ -54,7 +56,9 @@ export function isWorthNarrowing(targets: readonly Target[]): boolean {
  */
 export async function lintNarrowed(request: Request): Promise<Surveyed | undefined> {
   const { head, base } = request
-  if (base && changesConfiguration(base.workspace, head, base.change)) return undefined
+  if (head.config.controllers.some(readsAnyNeighbour)) return undefined
+  if (base && (changesConfiguration(base.workspace, head, base.change) || changesIgnoreComments(base.change)))
+    return undefined
   const survey = surveyFor(request)
   const judged = await judgedIn(survey, request)
   if (!judged) return undefined
@@ -67,7 +71,7 @@ export async function lintNarrowed(request: Request): Promise<Surveyed | undefin
   )
   const restsOnAll = base
     ? await differsBeyond(isJudged, examined, interests)
-    : shared.some(({ target }) => isJudged(target))
+    : shared.some(({ target }) => isJudged(target)) || (selectsByLine(request) && interests.hasJudgedPolicy)
   if (restsOnAll) return undefined
   const [now, old] = await findingsIn(examined)
   if (!now) return undefined
@@ -99,7 +103,11 @@ function findingsIn(examined: ReadonlyMap<Side, Examined>): Promise<Linted[]> {
   return Promise.all([...examined].map(([side, found]) => withFindings(side, found)))
 }
 
-async function judgedIn(survey: Survey, { base, applications }: Request): Promise<Set<string> | undefined> {
+/** A path alone also selects each finding that points into it, whichever target it is of. */
+const selectsByLine = ({ applications }: Request) => applications.length === 0
+
+async function judgedIn(survey: Survey, request: Request): Promise<Set<string> | undefined> {
+  const { base, applications } = request
   for (;;) {
     const [now, old] = await survey.discover()
     if (!now || !isWorthNarrowing(now.targets)) return undefined
@@ -107,7 +115,11 @@ async function judgedIn(survey: Survey, { base, applications }: Request): Promis
     if (!chosen) return undefined
     if (survey.want(neededToDiscover(chosen, survey.sides))) continue
     if (old && survey.want(neededToTellPeers(withOtherWorkloads(chosen, survey.sides)))) continue
-    const judged = old ? withInfluenced(chosen, survey.sides) : chosen
+    const judged = old
+      ? withInfluenced(chosen, survey.sides)
+      : selectsByLine(request)
+        ? withPointing(chosen, now)
+        : chosen
     if (!judged || !survey.want(neededToDiscover(judged, survey.sides))) return judged
   }
 }
@@ -122,11 +134,6 @@ export async function discoverNamed(request: Request): Promise<Discovery> {
   } while (survey.want(({ id }) => named.has(id)))
   await survey.renderNeighbours(({ id }) => named.has(id), new Interests(), shapesApi)
   return survey.sides[0] ?? { targets: [], notices: [] }
-}
-
-function shapesApi(target: Target, { renders }: Side): boolean {
-  const { kinds = [], installs = [] } = renders.of(target)?.footprint ?? {}
-  return mayHold(kinds, CRD_KIND) || installs.length > 0
 }
 
 function surveyFor(request: Request): Survey {

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util'
-import { ownIgnoreRules, selects } from '../../diff/ignore-rules.js'
+import { mayNeedRule, ownIgnoreRules } from '../../diff/ignore-rules.js'
 import { isDefinition } from '../../discover/application.js'
 import type { Cluster } from '../../live/cluster.js'
 import { CRD_KIND, installedBy } from '../../live/schemas/installed.js'
 import { operatorOf, operatorWithId } from '../../live/schemas/operators.js'
 import { type Resource, identityOf } from '../../model/resource.js'
-import { type Target, statusOf } from '../../model/target.js'
+import type { Target } from '../../model/target.js'
 import { groupBy, memoized } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
-import { ANY, type Footprint, RELOADER, bearsOnInstance, installedIn, mayHold } from './footprint.js'
+import { ANY, type Footprint, RELOADER, bearsOnInstance, installedIn, isDeleteHook, mayHold } from './footprint.js'
 
 const WEBHOOKS = 'MutatingWebhookConfiguration'
 
@@ -52,6 +52,11 @@ export class Interests {
   hintsByWebhooks = false
   /** An ignore rule that several Applications carry is held against the objects of them all. */
   readonly ignoredKinds = new Set<string>()
+  /** Ids of the targets that are of interest themselves, and of those whose children's delete hooks are. */
+  readonly targets = new Set<string>()
+  readonly parents = new Set<string>()
+  /** A judged target holds a policy or a webhook for a whole cluster. */
+  hasJudgedPolicy = false
 
   of({ id, application, instance, destination, companions }: Target): Interest {
     const key = application ? `${instance.id}\0${destination}` : (companions ?? id)
@@ -71,7 +76,9 @@ export class Interests {
     const defines = holdsAny(footprint.defines, interest.customKinds)
     const sharesRule =
       this.ignoredKinds.size > 0 && ownIgnoreRules(target).some(({ kind }) => this.ignoredKinds.has(kind))
-    return defines || sharesRule || interest.matches(footprint)
+    const isKin =
+      this.targets.has(target.id) || (footprint.hasDeleteHook && this.parents.has(target.origin.parent ?? ''))
+    return isKin || defines || sharesRule || interest.matches(footprint)
   }
 }
 
@@ -85,11 +92,10 @@ function namespaceOf({ kind, namespace, name }: Pick<Resource, 'kind' | 'namespa
 }
 
 function ignoreRuleUses(target: Target): { kind: string; name?: string; isUsed: boolean }[] {
-  const manifests = target.sources.flatMap((source) => source.manifests)
   return ownIgnoreRules(target).map((rule) => ({
     kind: rule.kind,
     name: rule.name,
-    isUsed: statusOf(target) !== 'checked' || manifests.some((manifest) => selects(rule, manifest)),
+    isUsed: mayNeedRule(target, rule),
   }))
 }
 
@@ -97,6 +103,9 @@ function ignoreRuleUses(target: Target): { kind: string; name?: string; isUsed: 
 export function noteSurroundings(target: Target, cluster: Cluster, interests: Interests): void {
   const interest = interests.of(target)
   if (target.application) interest.namespaces.add(target.application.destination.namespace)
+  // The namespace of a loose object that names none is guessed from all its companions.
+  else interest.isInAll = true
+  interests.parents.add(target.id)
   for (const { kind, isUsed } of ignoreRuleUses(target)) if (!isUsed) interests.ignoredKinds.add(kind)
   for (const resource of cluster.resourcesOf(target)) {
     const namespace = namespaceOf(resource)
@@ -105,6 +114,13 @@ export function noteSurroundings(target: Target, cluster: Cluster, interests: In
     if (!cluster.schemas.isBuiltIn(resource.group, resource.kind)) interest.customKinds.add(resource.kind)
   }
   interest.isInInstallers = true
+}
+
+/** Notes the namespaces of a target's objects, where a neighbour's finding may point at one of them. */
+export function noteNamespaces({ target, cluster }: Placed, interests: Interests): void {
+  const interest = interests.of(target)
+  if (!target.application) interest.isInAll = true
+  for (const resource of cluster.resourcesOf(target)) interest.namespaces.add(namespaceOf(resource))
 }
 
 /** Notes what a cluster, with all that its judged targets need rendered, leaves to be guessed from other clusters. */
@@ -149,7 +165,10 @@ export function watched(cluster: Cluster, interests: Interests, isJudged: (targe
       // What a rule says of a policy or a webhook may rest on any object that it applies to.
       const policies = isConfined(cluster, { group, kind }) ? [] : found
       if (policies.length > 0) interest.policyKinds.add(kind)
-      if (policies.some(({ namespace, target }) => !namespace && isJudged(target))) interest.isInAll = true
+      if (policies.some(({ namespace, target }) => !namespace && isJudged(target))) {
+        interest.isInAll = true
+        interests.hasJudgedPolicy = true
+      }
       return found
     },
     named(group, kind, namespace, name) {
@@ -193,7 +212,9 @@ export function noteInfluence(versions: readonly Placed[], interests: Interests)
     const alone = { ...resource.source, manifests: [resource], fragments: [], charts: [], remotes: [] }
     if (resource.kind === CRD_KIND || resource.kind === WEBHOOKS || bearsOnInstance(alone)) return false
     const interest = interests.of(resource.target)
-    if (isConfined(cluster, resource)) interest.namespaces.add(namespaceOf(resource))
+    const { application, origin } = resource.target
+    if (origin.parent !== undefined && isDeleteHook(resource)) interests.targets.add(origin.parent)
+    if (application && isConfined(cluster, resource)) interest.namespaces.add(namespaceOf(resource))
     else interest.isInAll = true
   }
   return true

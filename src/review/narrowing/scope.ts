@@ -1,18 +1,24 @@
 import { workloadsOf } from '../../discover/instances/peers.js'
+import { linesIgnoredIn } from '../../findings/suppression.js'
 import type { Cluster } from '../../live/cluster.js'
-import { tracePlace } from '../../model/document.js'
-import { objectAt } from '../../model/json.js'
+import { CRD_KIND } from '../../live/schemas/installed.js'
+import { tracePlace, valueOf } from '../../model/document.js'
+import { isGlob } from '../../model/glob.js'
+import { objectAt, stringAt } from '../../model/json.js'
 import { identityOf } from '../../model/resource.js'
 import { type Discovery, type Target, statusOf } from '../../model/target.js'
-import { isWithin } from '../../repository/snapshot.js'
+import { CONFIG_FILE } from '../../repository/config/config.js'
+import type { ControllerRow } from '../../repository/config/controller-row.js'
+import { type Snapshot, isWithin } from '../../repository/snapshot.js'
 import type { Workspace } from '../../repository/workspace.js'
+import { attempt } from '../../system/cache-files.js'
 import { groupBy, oncePer, unique, uniqueBy } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
 import { type Change, inputsOf } from '../changed-files.js'
 import { revisionTest } from '../compare.js'
 import { select } from '../narrow.js'
-import { installedIn } from './footprint.js'
-import { Interests, type Placed, noteInfluence } from './neighbours.js'
+import { installedIn, mayHold } from './footprint.js'
+import { Interests, type Placed, noteInfluence, noteNamespaces } from './neighbours.js'
 import type { Renders } from './renders.js'
 
 // Which targets a narrowed run must judge. `undefined` says that it is all of them.
@@ -58,6 +64,19 @@ function pinnedFolders(target: Target, renders: Renders): string[] {
   return renders.of(target)?.opened.pinned.map(({ path }) => path) ?? []
 }
 
+export function shapesApi(target: Target, { renders }: Side): boolean {
+  const { kinds = [], installs = [] } = renders.of(target)?.footprint ?? {}
+  return mayHold(kinds, CRD_KIND) || installs.length > 0
+}
+
+/** A chart that asks which APIs there are gives its real objects only once these are rendered. */
+export function neededToTellApis(sides: readonly Side[]): (target: Target, side: Side) => boolean {
+  const placeOf = ({ instance, destination }: Target) => `${instance.id}\0${destination}`
+  const asking = sides.flatMap(({ targets, renders }) => targets.filter((target) => renders.of(target)?.apiVersions))
+  const places = new Set(asking.map(placeOf))
+  return (target, side) => places.size > 0 && places.has(placeOf(target)) && shapesApi(target, side)
+}
+
 /** Whether these targets' folders share a cluster shows only once all in their environment are rendered. */
 export function neededToTellPeers(targets: readonly Target[]): (target: Target) => boolean {
   const scopeOf = ({ id }: Target) => id.split('/', 1)[0]
@@ -79,6 +98,17 @@ export function changesConfiguration(base: Workspace, head: Workspace, { paths }
   const settingsOf = ({ config, clusterList }: Workspace) =>
     digest(config.document?.data, clusterList?.bytes.toString())
   return settingsOf(base) !== settingsOf(head) || [...paths].some(isCrd)
+}
+
+/** A comment may cover a line that any target's finding points at. */
+export function changesIgnoreComments({ before, after, paths }: Change): boolean {
+  const coveredIn = (side: Snapshot, file: string) => digest(linesIgnoredIn(attempt(() => side.text(file)) ?? ''))
+  return [...paths].some((file) => coveredIn(before, file) !== coveredIn(after, file))
+}
+
+/** Whether a configured row reads objects that no footprint tells apart from others. */
+export function readsAnyNeighbour({ flagsOf, children, namedBy }: ControllerRow): boolean {
+  return !!flagsOf || !!children?.unlessSet || (!!namedBy && isGlob(`${namedBy.group ?? ''}${namedBy.kind}`))
 }
 
 const instanceKey = oncePer(({ id, settings, projects, clusters }: Target['instance']) =>
@@ -112,14 +142,24 @@ function leftTo({ application, sources }: Target): string {
   )
 }
 
+/** What is found about an ApplicationSet itself goes to the first of its Applications in each cluster. */
+function setsCarriedIn({ clusters }: Side): Map<string, string> {
+  const generated = ({ origin }: Target) => origin.kind === 'application-set'
+  const firsts = clusters.flatMap(({ targets }) => uniqueBy(targets.filter(generated), ({ origin }) => origin.from))
+  const setsOf = ({ instance, origin }: Target) => instance.applicationSets.filter(({ name }) => name === origin.from)
+  return new Map(firsts.map((target) => [target.id, digest(setsOf(target).map(({ data }) => data))]))
+}
+
 /** The targets that differ between the sides, or are on one only. */
 export function revisedIds(base: Side, head: Side, change: Change): Set<string> | undefined {
   const isRevised = revisionTest(base.targets, change)
   const olds = new Map(base.targets.map((target) => [target.id, target]))
+  const [carried, carries] = [setsCarriedIn(base), setsCarriedIn(head)]
   const ids = new Set<string>()
   for (const target of head.targets) {
     const old = olds.get(target.id)
     olds.delete(target.id)
+    if (carried.get(target.id) !== carries.get(target.id)) ids.add(target.id)
     if (old === target) continue
     if (old && instanceKey(old.instance) !== instanceKey(target.instance)) return undefined
     if (!old || isRevised(target) || standingOf(old) !== standingOf(target) || leftTo(old) !== leftTo(target))
@@ -145,7 +185,12 @@ export async function selectedIds(side: Side, applications: readonly string[]): 
     paths.length > 0
       ? await Promise.all(uniqueBy(settings, ({ place }) => place.document).map(({ place }) => tracePlace(place)))
       : []
-  if (selected.some(standsForAll) || settingsFiles.some(({ location }) => isNamed(location.file))) return undefined
+  if (
+    selected.some(standsForAll) ||
+    isNamed(CONFIG_FILE) ||
+    settingsFiles.some(({ location }) => isNamed(location.file))
+  )
+    return undefined
   return new Set(selected.map(({ id }) => id))
 }
 
@@ -164,8 +209,19 @@ export function withInfluenced(chosen: ReadonlySet<string>, sides: readonly Side
   return new Set([...chosen, ...influenced.map(({ id }) => id)])
 }
 
-/** An Application's manifest but for its sources, whose effect shows in its objects. */
+/** Adds the targets whose findings may point into the files of these. */
+export function withPointing(chosen: ReadonlySet<string>, side: Side): Set<string> {
+  const interests = new Interests()
+  for (const [id, placed] of side.placed) if (chosen.has(id)) noteNamespaces(placed, interests)
+  return new Set([
+    ...chosen,
+    ...side.targets.flatMap((target) => (isOfInterest(target, side, interests) ? target.id : [])),
+  ])
+}
+
+/** An Application's manifest but for its sources, whose effect shows in its objects and in what its project permits. */
 function handlingOf({ application }: Target): unknown {
   const { metadata, spec } = application?.manifest.data ?? {}
-  return [metadata, { ...objectAt(spec), source: undefined, sources: undefined }]
+  const urls = application?.sources.map((source) => stringAt(valueOf(source), 'repoURL'))
+  return [metadata, { ...objectAt(spec), source: undefined, sources: undefined }, urls]
 }

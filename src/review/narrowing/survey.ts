@@ -1,5 +1,4 @@
 import { assembleClusters } from '../../live/cluster.js'
-import { CRD_KIND } from '../../live/schemas/installed.js'
 import type { Strategy } from '../../model/application.js'
 import type { Discovery, Target } from '../../model/target.js'
 import type { Snapshot } from '../../repository/snapshot.js'
@@ -7,7 +6,7 @@ import { unique } from '../../system/collections.js'
 import { changeBetween } from '../changed-files.js'
 import { type Interests, noteHints, noteSurroundings } from './neighbours.js'
 import type { Renders } from './renders.js'
-import { type Side, isOfInterest, neededToTellPeers } from './scope.js'
+import { type Side, isOfInterest, neededToTellApis, neededToTellPeers } from './scope.js'
 
 type Test = (target: Target, side: Side) => boolean
 
@@ -35,6 +34,12 @@ export class Survey {
   }
 
   async discover(): Promise<Side[]> {
+    do await this.discoverOnce()
+    while (this.want(neededToTellApis(this.sides)))
+    return this.sides
+  }
+
+  private async discoverOnce(): Promise<void> {
     const { head, base, assumeDiff } = this
     const now = await head.discover()
     const derived = await base?.derive(now)
@@ -43,7 +48,6 @@ export class Survey {
     if (base) this.sides.push(sideOf(base, derived ?? (await base.discover()), assumeDiff))
     const renders = this.sides.flatMap((side) => side.targets.flatMap((target) => side.renders.of(target) ?? []))
     this.unseen = new Set(renders.filter(({ isOutline }) => isOutline).map(({ key }) => key))
-    return this.sides
   }
 
   /** Asks for the renders of the targets that pass a test. False if they all have them. */
@@ -78,17 +82,14 @@ export class Survey {
       return render !== undefined && interests.hints(render.footprint)
     }
     for (;;) {
-      const clusters = this.sides.flatMap(({ clusters, renders }) =>
+      const clusters = this.sides.flatMap(({ clusters }) =>
         clusters.flatMap((cluster) => {
           const judged = cluster.targets.filter(isJudged)
-          const asksForApis = cluster.targets.some((target) => renders.of(target)?.apiVersions)
-          return judged.length > 0 ? { cluster, judged, asksForApis } : []
+          return judged.length > 0 ? { cluster, judged } : []
         }),
       )
-      for (const { cluster, judged, asksForApis } of clusters) {
+      for (const { cluster, judged } of clusters)
         for (const target of judged) noteSurroundings(target, cluster, interests)
-        if (asksForApis) interests.of(judged[0] as Target).kinds.add(CRD_KIND)
-      }
       if (this.want(isNeighbour)) {
         await this.complete(isJudged)
         continue
