@@ -80,7 +80,7 @@ export { isAtLeast } from './model/version.js'
 // The cluster: what it holds, and what its API server knows
 export { ARGO_CD_MANAGER, CLAIM_TEMPLATES, CLAIM_TYPE } from './live/api-server.js'
 export { trimmedTo } from './live/client-side-apply.js'
-export type { Cluster } from './live/cluster.js'
+export { type Cluster, isAppliable } from './live/cluster.js'
 export { type Selection, noteOf, patternOf, roundTripOf, selector } from './live/controllers.js'
 export {
   type Examined,

@@ -37,6 +37,8 @@ export interface Rule {
   summary: string
   /** The worst that it reports. */
   severity: Severity
+  /** It sets `sharedBy` on some findings, which a run that leaves targets out may not see. */
+  spansTargets?: true
   /** What is written to an object after it leaves Git. It is asked of every object that Argo CD compares. */
   predict?(resource: Resource, cluster: Cluster): readonly Write[] | Promise<readonly Write[]>
   /** What is wrong with an object by itself. It is asked of every object that is applied, hooks included. */

@@ -52,6 +52,7 @@ export const ignoreIneffective: Rule = {
   id: 'ignore-ineffective',
   summary: 'An ignore rule is written in a way that Argo CD does not act on.',
   severity: 'error',
+  spansTargets: true,
   async inspect(cluster, verdicts, judge) {
     const byTarget = groupBy(verdicts, ({ resource }) => resource.target)
     const audits = cluster.targets.map((target) =>

@@ -23,6 +23,7 @@ export const ignoreTooBroad: Rule = {
   id: 'ignore-too-broad',
   summary: 'An ignore rule hides, or keeps from syncing, much more than the field that drifts.',
   severity: 'note',
+  spansTargets: true,
   async inspect(cluster, _, judge) {
     const { targets, instance } = cluster
     const shared = targets

@@ -19,6 +19,7 @@ export const optionIneffective: Rule = {
   id: 'option-ineffective',
   summary: 'An option is misspelt, or stands where Argo CD does not read it.',
   severity: 'warning',
+  spansTargets: true,
   inspect: (cluster, verdicts) => [
     ...subjectsIn(cluster).flatMap((subject) => [
       ...optionProblems(subject),

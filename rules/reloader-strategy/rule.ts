@@ -26,6 +26,7 @@ export const reloaderStrategy: Rule = {
   id: 'reloader-strategy',
   summary: 'Reloader changes workloads in a way that Argo CD can see.',
   severity: 'error',
+  spansTargets: true,
   predict: (workload, cluster) =>
     uniqueBy(
       hasPods(workload) ? (servedIn(cluster).get(workload) ?? []) : [],

@@ -13,6 +13,7 @@ import {
   countOf,
   differingPaths,
   groupBy,
+  isAppliable,
   isEmpty,
   nameOf,
   oncePer,
@@ -71,21 +72,12 @@ function fightsOver(resource: Resource, cluster: Cluster): Fight[] {
 }
 
 const fightsIn = oncePer((cluster: Cluster) => {
-  const syncs = oncePer((target: Target) => canSync(target, cluster))
+  const syncs = oncePer((target: Target) => isAppliable(target, cluster) && problemsOf(target, cluster).length === 0)
   return oncePer((copies: readonly Resource[]) => {
     const owners = copies.filter(({ role, target }) => role === 'compared' && syncs(target))
     return groupBy(fightsAmong(owners), ({ resource }) => resource)
   })
 })
-
-/** Argo CD applies nothing of an Application that it cannot compare, or that fails the dry run before a sync. */
-function canSync(target: Target, cluster: Cluster): boolean {
-  return (
-    target.sources.every(({ failures }) => failures.length === 0) &&
-    problemsOf(target, cluster).length === 0 &&
-    !cluster.resourcesOf(target).some(({ name, role }) => role === 'compared' && name === '')
-  )
-}
 
 /** A fight may rest on one guess, never on two. Namesakes are one Application in two environments, or tried twice. */
 function mayFight(target: Target, other: Target): boolean {

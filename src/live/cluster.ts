@@ -27,6 +27,14 @@ export interface Cluster {
   charts(name: string): { target: Target; chart: ChartUse }[]
 }
 
+/** Argo CD applies nothing of an Application that does not render, or that has an object without a name. */
+export function isAppliable(target: Target, cluster: Cluster): boolean {
+  return (
+    target.sources.every(({ failures }) => failures.length === 0) &&
+    !cluster.resourcesOf(target).some(({ name, role }) => role === 'compared' && name === '')
+  )
+}
+
 /** Sorts targets into the clusters that they deploy to. */
 export function assembleClusters(all: readonly Target[], config: Config, forced: Strategy | undefined): Cluster[] {
   const groups = groupBy(

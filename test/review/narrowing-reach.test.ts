@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { printYaml } from '../../src/yaml/print.js'
 import { lintFolder } from '../support/lint.js'
 import { argocdCm, autoscaler, configMap, container, deployment, object, workload } from '../support/objects.js'
-import { ORIGIN, application, createRepository, git, temporaryFolder, write } from '../support/repository.js'
+import { ORIGIN, application, commit, createRepository, git, temporaryFolder, write } from '../support/repository.js'
 
 const textOf = (content) => (typeof content === 'string' ? content : [content].flat().map(printYaml).join('---\n'))
 
@@ -26,17 +26,23 @@ const placed = (manifest, namespace) => ({ ...manifest, metadata: { ...manifest.
 
 const root = { 'root.yaml': application('root', { source: { path: 'argocd' }, ...inNamespace('argocd') }) }
 const sized = deployment('web', { replicas: 2 })
-const definitions = overlay(
-  'definitions',
+const widgetsWith = (field) =>
   object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'widgets.example.com', {
     spec: {
       group: 'example.com',
       scope: 'Namespaced',
       names: { kind: 'Widget', plural: 'widgets' },
-      versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }],
+      versions: [
+        {
+          name: 'v1',
+          served: true,
+          storage: true,
+          schema: { openAPIV3Schema: { type: 'object', properties: { [field]: { type: 'integer' } } } },
+        },
+      ],
     },
-  }),
-)
+  })
+const definitions = overlay('definitions', widgetsWith('size'))
 const behindApi = (condition, manifest) =>
   `{{- if and ${condition} (.Capabilities.APIVersions.Has "example.com/v1") }}\n---\n${textOf(manifest)}{{- end }}\n`
 const deleteHook = {
@@ -82,6 +88,19 @@ const policy = (kind, namespace) =>
     }),
     namespace,
   )
+
+const reloading = (name) =>
+  workload({
+    name,
+    metadata: { annotations: { 'reloader.stakater.com/auto': 'true' } },
+    containers: [container({ envFrom: [{ configMapRef: { name: 'settings' } }] })],
+  })
+const reloader = workload({ name: 'reloader', containers: [container({ image: 'ghcr.io/stakater/reloader:v1.4.0' })] })
+const reader = (verb) =>
+  object('rbac.authorization.k8s.io/v1', 'ClusterRole', 'reader', {
+    rules: [{ apiGroups: [''], resources: ['pods'], verbs: [verb] }],
+  })
+const nameless = (annotations) => ({ ...configMap(), metadata: { generateName: 'once-', annotations } })
 
 const STAGED = { staged: true }
 const named = (name) => ({ applications: [name] })
@@ -210,6 +229,78 @@ const CASES = {
     [{ paths: ['policies'] }],
     'webhook-mutation default/argocd/shop',
   ],
+  'a CRD that nothing deploys': [
+    {
+      ...overlay('shop', object('example.com/v1', 'Widget', 'one', { size: 1 })),
+      'crds/all.yaml': widgetsWith('size'),
+    },
+    { 'crds/all.yaml': widgetsWith('count') },
+    [STAGED],
+    'unknown-field default/argocd/shop',
+  ],
+  "a patch of Argo CD's settings in the named path": [
+    {
+      ...overlay('first', configMap()),
+      ...overlay('shop', [sized, autoscaler()]),
+      ...overlay('setup', argocdCm({ 'admin.enabled': 'true' }), {}, { patches: [{ path: 'ignore.yaml' }] }),
+      'setup/ignore.yaml': argocdCm({
+        'resource.customizations.ignoreResourceUpdates.apps_Deployment': 'jsonPointers: [/spec/replicas]',
+      }),
+    },
+    {},
+    [{ paths: ['setup/ignore.yaml'] }],
+    'ignore-ineffective default/argocd/first',
+  ],
+  'Reloader in a remote base': [
+    {
+      ...overlay('shop', reloading('web')),
+      ...overlay(
+        'tools',
+        [],
+        {},
+        { resources: ['https://github.com/stakater/Reloader.git//deployments/kubernetes?ref=v1.4.0'] },
+      ),
+    },
+    {},
+    [named('tools')],
+    'reloader-strategy default/argocd/tools',
+  ],
+  'a rival that becomes able to sync': [
+    { ...overlay('shop', reader('get')), ...chart('mail', [reader('list'), nameless({})]) },
+    { 'mail/templates/all.yaml': [reader('list'), nameless({ 'argocd.argoproj.io/hook': 'Sync' })] },
+    [STAGED],
+    'shared-resource default/argocd/shop',
+  ],
+  'a shared finding that moves from under a comment': [
+    {
+      ...overlay('api', deployment('api'), inNamespace('shop')),
+      ...overlay(
+        'billing',
+        textOf(reloading('billing')).replace(/auto: .*/, '$& # driftlint-ignore reloader-strategy'),
+      ),
+      ...overlay('shop', reloading('web')),
+    },
+    { 'api/all.yaml': reloading('api') },
+    [STAGED],
+    'reloader-strategy default/argocd/api',
+  ],
+  'a policy that moves out of a suppressed path': [
+    {
+      ...overlay('shop', sized),
+      ...overlay('policies', policy('ClusterPolicy')),
+      '.driftlint.yaml': {
+        version: 1,
+        suppress: [{ rule: 'webhook-mutation', path: 'policies/all.yaml', reason: 'known' }],
+      },
+    },
+    {
+      'policies/all.yaml': null,
+      'policies/team.yaml': policy('ClusterPolicy'),
+      'policies/kustomization.yaml': { resources: ['team.yaml'] },
+    },
+    [STAGED],
+    'webhook-mutation default/argocd/shop',
+  ],
   "a configured controller's flag": [
     {
       ...overlay('shop', sized),
@@ -247,4 +338,23 @@ test.for(Object.entries(CASES))('a narrowed run sees %s', async ([, [files, edit
     expect(full[0]).toContain(expected)
     expect([cold, warm]).toEqual([full, full])
   }
+})
+
+test('a narrowed run calls no entry of the baseline stale whose finding rests on targets that it left out', async () => {
+  const repository = createRepository({
+    ...overlay('tools', reloader),
+    ...overlay('dns', configMap(), inNamespace('tools')),
+    ...overlay('shop', reloading('web')),
+    '.driftlint.yaml': { version: 1, baseline: 'baseline.json' },
+  })
+  const lint = (options) =>
+    lintFolder(repository, {
+      offline: true,
+      env: { ...process.env, DRIFTLINT_CACHE_DIR: temporaryFolder() },
+      ...options,
+    })
+  expect((await lint({ updateBaseline: true })).baseline.matched).toBe(1)
+  commit(repository)
+  write(repository, { 'dns/all.yaml': configMap('other') })
+  expect((await lint({ since: 'HEAD' })).baseline.stale).toEqual([])
 })

@@ -40,7 +40,7 @@ export function mayHold(names: readonly string[], name: string): boolean {
 
 export const RELOADER = 'reloader'
 // Its annotations, which start with `reloader.`, are in many Applications that do not install it.
-const NAMES_RELOADER = /reloader(?![.\w])/i
+const NAMES_RELOADER = /reloader(?!\w|\.(?!git\b))/i
 
 const DELETE_HOOK = /\bp(?:re|ost)-?delete\b/i
 

@@ -77,7 +77,7 @@ export async function storeDiscovery(renders: Renders): Promise<{ text: string; 
   const text = attempt(() =>
     stringify(stored, {
       Fact: (value) => value instanceof Fact && [value.allowed, value.source, value.assumption],
-      Tracer: (value) => typeof value === 'function' && argumentsOfTracer(value, workspace.snapshot),
+      Tracer: (value: unknown) => typeof value === 'function' && argumentsOfTracer(value, workspace.snapshot),
       Function: (value) => typeof value === 'function',
     }),
   )

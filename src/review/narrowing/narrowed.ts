@@ -16,7 +16,7 @@ import type { Start } from './resumed.js'
 import {
   type Side,
   changesConfiguration,
-  changesIgnoreComments,
+  changesSuppression,
   neededToDiscover,
   neededToTellPeers,
   readsAnyNeighbour,
@@ -57,7 +57,7 @@ export function isWorthNarrowing(targets: readonly Target[]): boolean {
 export async function lintNarrowed(request: Request): Promise<Surveyed | undefined> {
   const { head, base } = request
   if (head.config.controllers.some(readsAnyNeighbour)) return undefined
-  if (base && (changesConfiguration(base.workspace, head, base.change) || changesIgnoreComments(base.change)))
+  if (base && (changesConfiguration(base.workspace, head, base.change) || changesSuppression(base.change, head.config)))
     return undefined
   const survey = surveyFor(request)
   const judged = await judgedIn(survey, request)
@@ -175,7 +175,8 @@ async function differsBeyond(
       ({ rule, sharedBy, target, resource, key, severity, assumptions }) =>
         JSON.stringify([
           rule,
-          sharedBy ?? target.id,
+          sharedBy,
+          target.id,
           resource && identityOf(resource),
           key,
           severity,

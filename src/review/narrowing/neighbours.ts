@@ -5,6 +5,7 @@ import type { Cluster } from '../../live/cluster.js'
 import { CRD_KIND, installedBy } from '../../live/schemas/installed.js'
 import { operatorOf, operatorWithId } from '../../live/schemas/operators.js'
 import { type Resource, identityOf } from '../../model/resource.js'
+import type { RenderedSource } from '../../model/source.js'
 import type { Target } from '../../model/target.js'
 import { groupBy, memoized } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
@@ -184,6 +185,11 @@ export function watched(cluster: Cluster, interests: Interests, isJudged: (targe
   }
 }
 
+/** If only as a hint, which even a source that nothing deploys gives. */
+export function reachesOtherClusters(source: RenderedSource): boolean {
+  return source.manifests.some(({ kind }) => kind === CRD_KIND || kind === WEBHOOKS) || bearsOnInstance(source)
+}
+
 export interface Placed {
   target: Target
   cluster: Cluster
@@ -210,7 +216,7 @@ export function noteInfluence(versions: readonly Placed[], interests: Interests)
     // What a definition brings about shows in the targets that it gives.
     if (isDefinition(resource)) continue
     const alone = { ...resource.source, manifests: [resource], fragments: [], charts: [], remotes: [] }
-    if (resource.kind === CRD_KIND || resource.kind === WEBHOOKS || bearsOnInstance(alone)) return false
+    if (reachesOtherClusters(alone)) return false
     const interest = interests.of(resource.target)
     const { application, origin } = resource.target
     if (origin.parent !== undefined && isDeleteHook(resource)) interests.targets.add(origin.parent)

@@ -1,14 +1,15 @@
 import { workloadsOf } from '../../discover/instances/peers.js'
 import { linesIgnoredIn } from '../../findings/suppression.js'
-import type { Cluster } from '../../live/cluster.js'
+import { type Cluster, isAppliable } from '../../live/cluster.js'
 import { CRD_KIND } from '../../live/schemas/installed.js'
 import { tracePlace, valueOf } from '../../model/document.js'
 import { isGlob } from '../../model/glob.js'
 import { objectAt, stringAt } from '../../model/json.js'
 import { identityOf } from '../../model/resource.js'
-import { type Discovery, type Target, statusOf } from '../../model/target.js'
-import { CONFIG_FILE } from '../../repository/config/config.js'
+import { type Discovery, type Target, isSetAside, statusOf } from '../../model/target.js'
+import { CONFIG_FILE, type Config } from '../../repository/config/config.js'
 import type { ControllerRow } from '../../repository/config/controller-row.js'
+import { pathMatcher } from '../../repository/globs.js'
 import { type Snapshot, isWithin } from '../../repository/snapshot.js'
 import type { Workspace } from '../../repository/workspace.js'
 import { attempt } from '../../system/cache-files.js'
@@ -18,7 +19,7 @@ import { type Change, inputsOf } from '../changed-files.js'
 import { revisionTest } from '../compare.js'
 import { select } from '../narrow.js'
 import { installedIn, mayHold } from './footprint.js'
-import { Interests, type Placed, noteInfluence, noteNamespaces } from './neighbours.js'
+import { Interests, type Placed, noteInfluence, noteNamespaces, reachesOtherClusters } from './neighbours.js'
 import type { Renders } from './renders.js'
 
 // Which targets a narrowed run must judge. `undefined` says that it is all of them.
@@ -100,8 +101,11 @@ export function changesConfiguration(base: Workspace, head: Workspace, { paths }
   return settingsOf(base) !== settingsOf(head) || [...paths].some(isCrd)
 }
 
-/** A comment may cover a line that any target's finding points at. */
-export function changesIgnoreComments({ before, after, paths }: Change): boolean {
+/** Any target's finding may point at a line that a comment covers, or into a file that moves out of a glob's reach. */
+export function changesSuppression({ before, after, paths }: Change, { exclude, suppress }: Config): boolean {
+  const mayHaveMoved = [...paths].filter((file) => before.isFile(file) !== after.isFile(file))
+  const globs = [exclude, ...suppress.flatMap(({ path }) => (path === undefined ? [] : [[path]]))]
+  if (globs.some((each) => unique(mayHaveMoved.map(pathMatcher(each))).length > 1)) return true
   const coveredIn = (side: Snapshot, file: string) => digest(linesIgnoredIn(attempt(() => side.text(file)) ?? ''))
   return [...paths].some((file) => coveredIn(before, file) !== coveredIn(after, file))
 }
@@ -168,6 +172,11 @@ export function revisedIds(base: Side, head: Side, change: Change): Set<string> 
   return new Set([...ids, ...olds.keys()])
 }
 
+const entriesOf = ({ config, parameters }: Target['instance']['settings']) => [
+  ...config.values(),
+  ...(parameters?.values() ?? []),
+]
+
 export async function selectedIds(side: Side, applications: readonly string[]): Promise<Set<string> | undefined> {
   const { paths } = side.workspace
   const { hasTarget } = await select(side.targets, paths, applications)
@@ -176,15 +185,10 @@ export async function selectedIds(side: Side, applications: readonly string[]): 
   // points at their files, and is drawn from every target.
   const standsForAll = (target: Target) =>
     installedIn(target.sources).length > 0 ||
-    (target.instance.settings.config.size > 0 && side.placed.get(target.id)?.cluster.targets[0] === target)
-  const settings = unique(side.targets.map(({ instance }) => instance.settings)).flatMap(({ config }) => [
-    ...config.values(),
-  ])
+    (side.placed.get(target.id)?.cluster.targets[0] === target && entriesOf(target.instance.settings).length > 0)
+  const settings = unique(side.targets.map(({ instance }) => instance.settings)).flatMap(entriesOf)
   const isNamed = (file: string) => paths.some((path) => isWithin(path, file))
-  const settingsFiles =
-    paths.length > 0
-      ? await Promise.all(uniqueBy(settings, ({ place }) => place.document).map(({ place }) => tracePlace(place)))
-      : []
+  const settingsFiles = paths.length > 0 ? await Promise.all(settings.map(({ place }) => tracePlace(place))) : []
   if (
     selected.some(standsForAll) ||
     isNamed(CONFIG_FILE) ||
@@ -196,12 +200,17 @@ export async function selectedIds(side: Side, applications: readonly string[]): 
 
 /** Adds the targets whose findings may change with these. `undefined` if any may. */
 export function withInfluenced(chosen: ReadonlySet<string>, sides: readonly Side[]): Set<string> | undefined {
+  const setAside = sides.flatMap(({ targets }) =>
+    targets.filter((target) => chosen.has(target.id) && isSetAside(target)),
+  )
+  if (setAside.some(({ sources }) => installedIn(sources).length > 0 || sources.some(reachesOtherClusters)))
+    return undefined
   const interests = new Interests()
   for (const id of chosen) {
     const versions = sides.flatMap(({ placed }) => placed.get(id) ?? [])
     // An Application that moves, or is handled otherwise, takes all its objects along.
-    const handlings = groupBy(versions, ({ target }) =>
-      digest(standingOf(target), handlingOf(target), statusOf(target)),
+    const handlings = groupBy(versions, ({ target, cluster }) =>
+      digest(standingOf(target), handlingOf(target), statusOf(target), isAppliable(target, cluster)),
     )
     if (![...handlings.values()].every((alike) => noteInfluence(alike, interests))) return undefined
   }

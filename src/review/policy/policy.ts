@@ -1,5 +1,6 @@
 import fs from 'node:fs'
 import path from 'node:path'
+import { RULES } from '../../../rules/index.js'
 import type { Linted } from '../../lint.js'
 import type { BaselineEntry, Diagnostic, Report } from '../../model/report.js'
 import { CONFIG_FILE, type Config } from '../../repository/config/config.js'
@@ -45,7 +46,9 @@ export async function underPolicy(reports: Reports, sides: Sides, options: Polic
   const follow = (entries: BaselineEntry[]) => followMoves(entries, head.reported, reports.whole)
   const recorded = file && !isFirst ? follow(await readBaseline(file)) : []
   const entries = file && options.updateBaseline ? updateBaseline(file, recorded, reports.whole) : recorded
-  const stale = staleEntries(entries, reports.whole)
+  const isInView = ({ rule }: BaselineEntry) =>
+    !isNarrowed || !RULES.some(({ id, spansTargets }) => spansTargets && id === rule)
+  const stale = staleEntries(entries, reports.whole).filter(isInView)
 
   const fromTopLevel = ({ location, ...rest }: Diagnostic): Diagnostic => ({
     ...rest,
