@@ -10,6 +10,7 @@ import type { Change } from '../changed-files.js'
 import { targetsNamed } from '../narrow.js'
 import type { Sides } from '../review.js'
 import type { Graph } from './graph.js'
+import { neededToDiscover, neededToTellPeers, shapesApi, withOtherWorkloads } from './needed.js'
 import { Interests, watched } from './neighbours.js'
 import { Renders, type Wish } from './renders.js'
 import type { Start } from './resumed.js'
@@ -17,14 +18,10 @@ import {
   type Side,
   changesConfiguration,
   changesSuppression,
-  neededToDiscover,
-  neededToTellPeers,
   readsAnyNeighbour,
   revisedIds,
   selectedIds,
-  shapesApi,
   withInfluenced,
-  withOtherWorkloads,
   withPointing,
 } from './scope.js'
 import { Survey } from './survey.js'

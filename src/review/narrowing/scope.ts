@@ -1,7 +1,5 @@
-import { workloadsOf } from '../../discover/instances/peers.js'
 import { linesIgnoredIn } from '../../findings/suppression.js'
 import { type Cluster, isAppliable } from '../../live/cluster.js'
-import { CRD_KIND } from '../../live/schemas/installed.js'
 import { tracePlace, valueOf } from '../../model/document.js'
 import { isGlob } from '../../model/glob.js'
 import { objectAt, stringAt } from '../../model/json.js'
@@ -15,10 +13,10 @@ import type { Workspace } from '../../repository/workspace.js'
 import { attempt } from '../../system/cache-files.js'
 import { groupBy, oncePer, unique, uniqueBy } from '../../system/collections.js'
 import { digest } from '../../system/digest.js'
-import { type Change, inputsOf } from '../changed-files.js'
+import type { Change } from '../changed-files.js'
 import { revisionTest } from '../compare.js'
 import { select } from '../narrow.js'
-import { installedIn, mayHold } from './footprint.js'
+import { installedIn } from './footprint.js'
 import { Interests, type Placed, noteInfluence, noteNamespaces, reachesOtherClusters } from './neighbours.js'
 import type { Renders } from './renders.js'
 
@@ -35,63 +33,6 @@ export interface Side extends Discovery {
 export function isOfInterest(target: Target, { renders }: Side, interests: Interests): boolean {
   const render = renders.of(target)
   return render !== undefined && interests.matches(target, render.footprint)
-}
-
-/**
- * What has to be rendered before discovery has its last word on these targets: they, each that may deploy the files
- * of a standalone one, here or at a revision, and the folders that a pinned one awaits. Discovery keeps a standalone
- * source from repeating an Application.
- */
-export function neededToDiscover(ids: ReadonlySet<string>, sides: readonly Side[]) {
-  const standalone = sides.flatMap(({ targets }) =>
-    targets.filter(({ id, application }) => !application && ids.has(id)),
-  )
-  const files = new Set(standalone.flatMap(inputsOf))
-  const folders = new Set(standalone.flatMap(({ sources }) => sources.map(({ directory }) => directory)))
-  const awaited = new Set(
-    sides.flatMap(({ targets, renders }) =>
-      targets.filter(({ id }) => ids.has(id)).flatMap((target) => pinnedFolders(target, renders)),
-    ),
-  )
-  return (target: Target, { renders }: Side): boolean =>
-    ids.has(target.id) ||
-    (!target.application &&
-      target.sources.some(({ directory }) => directory !== undefined && awaited.has(directory))) ||
-    target.sources.some(({ inputs }) => files.size > 0 && inputs.some((file) => files.has(file))) ||
-    pinnedFolders(target, renders).some((path) => folders.has(path))
-}
-
-function pinnedFolders(target: Target, renders: Renders): string[] {
-  return renders.of(target)?.opened.pinned.map(({ path }) => path) ?? []
-}
-
-export function shapesApi(target: Target, { renders }: Side): boolean {
-  const { kinds = [], installs = [] } = renders.of(target)?.footprint ?? {}
-  return mayHold(kinds, CRD_KIND) || installs.length > 0
-}
-
-/** A chart that asks which APIs there are gives its real objects only once these are rendered. */
-export function neededToTellApis(sides: readonly Side[]): (target: Target, side: Side) => boolean {
-  const placeOf = ({ instance, destination }: Target) => `${instance.id}\0${destination}`
-  const asking = sides.flatMap(({ targets, renders }) => targets.filter((target) => renders.of(target)?.apiVersions))
-  const places = new Set(asking.map(placeOf))
-  return (target, side) => places.size > 0 && places.has(placeOf(target)) && shapesApi(target, side)
-}
-
-/** Whether these targets' folders share a cluster shows only once all in their environment are rendered. */
-export function neededToTellPeers(targets: readonly Target[]): (target: Target) => boolean {
-  const scopeOf = ({ id }: Target) => id.split('/', 1)[0]
-  const scopes = new Set(targets.filter(({ peerFolder }) => peerFolder !== undefined).map(scopeOf))
-  return (target) => scopes.size > 0 && target.application !== undefined && scopes.has(scopeOf(target))
-}
-
-/** Those of the chosen that may deploy other workloads on one side than on the other. */
-export function withOtherWorkloads(chosen: ReadonlySet<string>, sides: readonly Side[]): Target[] {
-  return [...chosen].flatMap((id) => {
-    const targets = sides.map(({ placed }) => placed.get(id)?.target)
-    const [one, other] = targets.map((target) => JSON.stringify(target && workloadsOf(target)))
-    return one === other ? [] : targets.filter((target) => target !== undefined)
-  })
 }
 
 export function changesConfiguration(base: Workspace, head: Workspace, { paths }: Change): boolean {

@@ -4,9 +4,10 @@ import type { Discovery, Target } from '../../model/target.js'
 import type { Snapshot } from '../../repository/snapshot.js'
 import { unique } from '../../system/collections.js'
 import { changeBetween } from '../changed-files.js'
+import { neededToTellApis, neededToTellPeers } from './needed.js'
 import { type Interests, noteHints, noteSurroundings } from './neighbours.js'
 import type { Renders } from './renders.js'
-import { type Side, isOfInterest, neededToTellApis, neededToTellPeers } from './scope.js'
+import { type Side, isOfInterest } from './scope.js'
 
 type Test = (target: Target, side: Side) => boolean
 
