@@ -35,11 +35,15 @@ export function isAppliable(target: Target, cluster: Cluster): boolean {
   )
 }
 
+export function destinationKey({ instance, destination }: Target): string {
+  return `${instance.id}\0${destination}`
+}
+
 /** Sorts targets into the clusters that they deploy to. */
 export function assembleClusters(all: readonly Target[], config: Config, forced: Strategy | undefined): Cluster[] {
   const groups = groupBy(
     all.filter((target) => !isSetAside(target)),
-    (target) => (target.application ? `${target.instance.id}\0${target.destination}` : (target.companions ?? target)),
+    (target) => (target.application ? destinationKey(target) : (target.companions ?? target)),
   )
   return [...groups.values()].map((targets) => assemble(targets, all, config, forced))
 }

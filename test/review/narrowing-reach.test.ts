@@ -1,9 +1,10 @@
 // Each way in which a finding rests on another Application than its own, or on a file that no render reads.
 import { expect, test } from 'vitest'
 import { printYaml } from '../../src/yaml/print.js'
-import { lintFolder } from '../support/lint.js'
+import { cart, cartDefinition } from '../support/definitions.js'
+import { lintFolder, withCache } from '../support/lint.js'
 import { argocdCm, autoscaler, configMap, container, deployment, object, workload } from '../support/objects.js'
-import { ORIGIN, application, commit, createRepository, git, temporaryFolder, write } from '../support/repository.js'
+import { ORIGIN, application, commit, createRepository, git, write } from '../support/repository.js'
 
 const textOf = (content) => (typeof content === 'string' ? content : [content].flat().map(printYaml).join('---\n'))
 
@@ -26,25 +27,10 @@ const placed = (manifest, namespace) => ({ ...manifest, metadata: { ...manifest.
 
 const root = { 'root.yaml': application('root', { source: { path: 'argocd' }, ...inNamespace('argocd') }) }
 const sized = deployment('web', { replicas: 2 })
-const widgetsWith = (field) =>
-  object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'widgets.example.com', {
-    spec: {
-      group: 'example.com',
-      scope: 'Namespaced',
-      names: { kind: 'Widget', plural: 'widgets' },
-      versions: [
-        {
-          name: 'v1',
-          served: true,
-          storage: true,
-          schema: { openAPIV3Schema: { type: 'object', properties: { [field]: { type: 'integer' } } } },
-        },
-      ],
-    },
-  })
-const definitions = overlay('definitions', widgetsWith('size'))
+const cartsWith = (field) => cartDefinition({ [field]: { type: 'integer' } })
+const definitions = overlay('definitions', cartsWith('size'))
 const behindApi = (condition, manifest) =>
-  `{{- if and ${condition} (.Capabilities.APIVersions.Has "example.com/v1") }}\n---\n${textOf(manifest)}{{- end }}\n`
+  `{{- if and ${condition} (.Capabilities.APIVersions.Has "shop.example.com/v1") }}\n---\n${textOf(manifest)}{{- end }}\n`
 const deleteHook = {
   ...configMap('farewell'),
   metadata: { name: 'farewell', annotations: { 'helm.sh/hook': 'post-delete' } },
@@ -231,10 +217,10 @@ const CASES = {
   ],
   'a CRD that nothing deploys': [
     {
-      ...overlay('shop', object('example.com/v1', 'Widget', 'one', { size: 1 })),
-      'crds/all.yaml': widgetsWith('size'),
+      ...overlay('shop', cart({ size: 1 })),
+      'crds/all.yaml': cartsWith('size'),
     },
-    { 'crds/all.yaml': widgetsWith('count') },
+    { 'crds/all.yaml': cartsWith('count') },
     [STAGED],
     'unknown-field default/argocd/shop',
   ],
@@ -329,9 +315,9 @@ test.for(Object.entries(CASES))('a narrowed run sees %s', async ([, [files, edit
   write(repository, edit)
   git(repository, 'add', '-A')
   for (const narrowing of narrowings) {
-    const env = { ...process.env, DRIFTLINT_CACHE_DIR: temporaryFolder() }
+    const cached = withCache()
     const outcomeOf = async (options) => {
-      const { findings, comparison } = await lintFolder(repository, { offline: true, env, ...narrowing, ...options })
+      const { findings, comparison } = await lintFolder(repository, { ...cached, ...narrowing, ...options })
       return [findings, comparison?.fixed ?? []].map((each) => each.map(({ rule, targetId }) => `${rule} ${targetId}`))
     }
     const [cold, full, warm] = [await outcomeOf(), await outcomeOf({ needsWhole: true }), await outcomeOf()]
@@ -347,12 +333,7 @@ test('a narrowed run calls no entry of the baseline stale whose finding rests on
     ...overlay('shop', reloading('web')),
     '.driftlint.yaml': { version: 1, baseline: 'baseline.json' },
   })
-  const lint = (options) =>
-    lintFolder(repository, {
-      offline: true,
-      env: { ...process.env, DRIFTLINT_CACHE_DIR: temporaryFolder() },
-      ...options,
-    })
+  const lint = (options) => lintFolder(repository, { ...withCache(), ...options })
   expect((await lint({ updateBaseline: true })).baseline.matched).toBe(1)
   commit(repository)
   write(repository, { 'dns/all.yaml': configMap('other') })

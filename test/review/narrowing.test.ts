@@ -3,34 +3,14 @@ import path from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { printYaml } from '../../src/yaml/print.js'
-import { lintFolder } from '../support/lint.js'
+import { cart, cartDefinition } from '../support/definitions.js'
+import { lintFolder, withCache } from '../support/lint.js'
 import { argocdCm, autoscaler, configMap, container, deployment, object, workload } from '../support/objects.js'
 import { program, programOnPath } from '../support/platform.js'
 import { ORIGIN, application, commit, createRepository, git, temporaryFolder, write } from '../support/repository.js'
 
 const SEED = Number(process.env.DRIFTLINT_SEED ?? 20261229)
 const RUNS = Number(process.env.DRIFTLINT_RUNS ?? 4)
-
-const widgetDefinition = object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'widgets.example.com', {
-  spec: {
-    group: 'example.com',
-    scope: 'Namespaced',
-    names: { kind: 'Widget', plural: 'widgets' },
-    versions: [
-      {
-        name: 'v1',
-        served: true,
-        storage: true,
-        schema: {
-          openAPIV3Schema: {
-            type: 'object',
-            properties: { spec: { type: 'object', properties: { size: { type: 'integer' } } } },
-          },
-        },
-      },
-    ],
-  },
-})
 
 /** Objects that give findings together, wherever each of them is deployed from. */
 const OBJECTS = {
@@ -72,8 +52,8 @@ const OBJECTS = {
       },
     ],
   }),
-  widgetDefinition,
-  widget: object('example.com/v1', 'Widget', 'one', { spec: { size: 1, colour: 'red' } }),
+  cartDefinition: cartDefinition({ size: { type: 'integer' } }),
+  cart: cart({ size: 1, colour: 'red' }),
   role: object('rbac.authorization.k8s.io/v1', 'ClusterRole', 'view-all', { rules: [] }),
   secret: object('v1', 'Secret', 'login', { stringData: { password: 'a' } }),
   sealedSecret: object('bitnami.com/v1alpha1', 'SealedSecret', 'login', {
@@ -207,8 +187,6 @@ const withoutSharedOffer = ({ fixes, ...finding }) => ({
   ...finding,
   fixes: fixes.filter(({ description }) => !description.startsWith('ignore it once in argocd-cm')),
 })
-
-const withCache = () => ({ offline: true, env: { ...process.env, DRIFTLINT_CACHE_DIR: temporaryFolder() } })
 
 /** Removes the entries whose paths in the cache start with one of these. */
 function forget(cache, ...starts) {

@@ -1,9 +1,14 @@
 import { check } from '../../src/check.js'
-import { application, createRepository } from './repository.js'
+import { application, createRepository, temporaryFolder } from './repository.js'
 
 /** Lints a folder through the entry point that the command and the Action share. */
 export async function lintFolder(cwd, options = {}) {
   return (await check({ cwd, ...options })).report
+}
+
+/** Options for offline runs that share an empty cache of their own. */
+export function withCache() {
+  return { offline: true, env: { ...process.env, DRIFTLINT_CACHE_DIR: temporaryFolder() } }
 }
 
 /** Lints a new repository with these files. Nothing is fetched for it unless `allowedHosts` names loopback. */

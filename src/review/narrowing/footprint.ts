@@ -6,7 +6,7 @@ import { definitionsInValues, unrenderedCharts } from '../../discover/walk/from-
 import { CRD_KIND, definedKind, sightingsIn } from '../../live/schemas/installed.js'
 import { OPERATORS, packedWrites } from '../../live/schemas/operators.js'
 import { listAt, stringAt } from '../../model/json.js'
-import type { Manifest } from '../../model/manifest.js'
+import { type Manifest, annotationOf } from '../../model/manifest.js'
 import type { RenderedSource } from '../../model/source.js'
 import { memoized, once, unique } from '../../system/collections.js'
 import { decodeText } from '../../system/text.js'
@@ -44,10 +44,8 @@ const NAMES_RELOADER = /reloader(?!\w|\.(?!git\b))/i
 
 const DELETE_HOOK = /\bp(?:re|ost)-?delete\b/i
 
-export function isDeleteHook({ data }: Manifest): boolean {
-  return ['argocd.argoproj.io/hook', 'helm.sh/hook'].some((key) =>
-    DELETE_HOOK.test(stringAt(data, 'metadata', 'annotations', key) ?? ''),
-  )
+export function isDeleteHook(manifest: Manifest): boolean {
+  return ['argocd.argoproj.io/hook', 'helm.sh/hook'].some((key) => DELETE_HOOK.test(annotationOf(manifest, key) ?? ''))
 }
 
 /** By these words the shipped rows know a controller's Deployment, in whichever namespace it runs. */

@@ -46,6 +46,7 @@ export async function storeDiscovery(renders: Renders): Promise<{ text: string; 
   const outlined = new Set<Target>()
   const keptTargets = targets.map((found, index) => {
     const answered = discovered.answers[index]
+    // A complete discovery has seen every workload, so no run needs to ask again which folders are peers.
     const target = isComplete ? { ...found, peerFolder: undefined } : found
     if (!answered) return target
     if (isLookedInto(target, answered)) {

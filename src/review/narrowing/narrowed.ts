@@ -112,11 +112,9 @@ async function judgedIn(survey: Survey, request: Request): Promise<Set<string> |
     if (!chosen) return undefined
     if (survey.want(neededToDiscover(chosen, survey.sides))) continue
     if (old && survey.want(neededToTellPeers(withOtherWorkloads(chosen, survey.sides)))) continue
-    const judged = old
-      ? withInfluenced(chosen, survey.sides)
-      : selectsByLine(request)
-        ? withPointing(chosen, now)
-        : chosen
+    let judged: Set<string> | undefined = chosen
+    if (old) judged = withInfluenced(chosen, survey.sides)
+    else if (selectsByLine(request)) judged = withPointing(chosen, now)
     if (!judged || !survey.want(neededToDiscover(judged, survey.sides))) return judged
   }
 }

@@ -1,4 +1,5 @@
 import { workloadsOf } from '../../discover/instances/peers.js'
+import { destinationKey } from '../../live/cluster.js'
 import { CRD_KIND } from '../../live/schemas/installed.js'
 import type { Target } from '../../model/target.js'
 import { inputsOf } from '../changed-files.js'
@@ -43,10 +44,9 @@ export function shapesApi(target: Target, { renders }: Side): boolean {
 
 /** A chart that asks which APIs there are gives its real objects only once these are rendered. */
 export function neededToTellApis(sides: readonly Side[]): (target: Target, side: Side) => boolean {
-  const placeOf = ({ instance, destination }: Target) => `${instance.id}\0${destination}`
   const asking = sides.flatMap(({ targets, renders }) => targets.filter((target) => renders.of(target)?.apiVersions))
-  const places = new Set(asking.map(placeOf))
-  return (target, side) => places.size > 0 && places.has(placeOf(target)) && shapesApi(target, side)
+  const places = new Set(asking.map(destinationKey))
+  return (target, side) => places.size > 0 && places.has(destinationKey(target)) && shapesApi(target, side)
 }
 
 /** Whether these targets' folders share a cluster shows only once all in their environment are rendered. */

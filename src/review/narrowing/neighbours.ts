@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { mayNeedRule, ownIgnoreRules } from '../../diff/ignore-rules.js'
 import { isDefinition } from '../../discover/application.js'
-import type { Cluster } from '../../live/cluster.js'
+import { type Cluster, destinationKey } from '../../live/cluster.js'
 import { CRD_KIND, installedBy } from '../../live/schemas/installed.js'
 import { operatorOf, operatorWithId } from '../../live/schemas/operators.js'
 import { type Resource, identityOf } from '../../model/resource.js'
@@ -59,8 +59,8 @@ export class Interests {
   /** A judged target holds a policy or a webhook for a whole cluster. */
   hasJudgedPolicy = false
 
-  of({ id, application, instance, destination, companions }: Target): Interest {
-    const key = application ? `${instance.id}\0${destination}` : (companions ?? id)
+  of(target: Target): Interest {
+    const key = target.application ? destinationKey(target) : (target.companions ?? target.id)
     return memoized(this.byCluster, key, () => new Interest())
   }
 

@@ -155,18 +155,19 @@ export function withInfluenced(chosen: ReadonlySet<string>, sides: readonly Side
     )
     if (![...handlings.values()].every((alike) => noteInfluence(alike, interests))) return undefined
   }
-  const influenced = sides.flatMap((side) => side.targets.filter((target) => isOfInterest(target, side, interests)))
-  return new Set([...chosen, ...influenced.map(({ id }) => id)])
+  return withThoseOfInterest(chosen, sides, interests)
 }
 
 /** Adds the targets whose findings may point into the files of these. */
 export function withPointing(chosen: ReadonlySet<string>, side: Side): Set<string> {
   const interests = new Interests()
   for (const [id, placed] of side.placed) if (chosen.has(id)) noteNamespaces(placed, interests)
-  return new Set([
-    ...chosen,
-    ...side.targets.flatMap((target) => (isOfInterest(target, side, interests) ? target.id : [])),
-  ])
+  return withThoseOfInterest(chosen, [side], interests)
+}
+
+function withThoseOfInterest(chosen: ReadonlySet<string>, sides: readonly Side[], interests: Interests): Set<string> {
+  const others = sides.flatMap((side) => side.targets.filter((target) => isOfInterest(target, side, interests)))
+  return new Set([...chosen, ...others.map(({ id }) => id)])
 }
 
 /** An Application's manifest but for its sources, whose effect shows in its objects and in what its project permits. */
